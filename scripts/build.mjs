@@ -1,0 +1,22 @@
+// Bundles the service into one flat folder: `node scripts/build.mjs [OUT_DIR]`.
+import { rm } from "node:fs/promises";
+import { build } from "esbuild";
+
+const outdir = process.argv[2] ?? "dist";
+
+await rm(outdir, { recursive: true, force: true });
+await build({
+  entryPoints: {
+    tripline: "src/cli/main.ts",
+    "sqlite-thread": "src/store/sqlite/thread.ts",
+  },
+  outdir,
+  bundle: true,
+  splitting: true,
+  packages: "external",
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  sourcemap: true,
+  logLevel: "warning",
+});

@@ -1,0 +1,103 @@
+import type { FlowKey, Labels, RetryPolicy } from "../model/execution.ts";
+import type { LogLevel } from "../model/log.ts";
+import type { FinalState } from "../model/states.ts";
+import type { Scope } from "../model/template.ts";
+import type { Data, MaybePromise } from "../model/value.ts";
+import type { ControlDefinition } from "../plugin/control.ts";
+import type { TaskDefinition } from "../plugin/task.ts";
+import type { TriggerDefinition } from "../plugin/trigger.ts";
+
+/** Something from a flow file, compiled once and rendered many times. Throws a TriplineError that names the key. */
+export interface Rendered<T> {
+  render(scope: Scope): MaybePromise<T>;
+  /** False when rendering it again over the same journal may differ: it reads the time, a secret, KV or chance. */
+  readonly repeatable: boolean;
+}
+
+/** A type's own keys, as its schema gives them. */
+export type Config = Record<string, unknown>;
+
+export interface Flow {
+  readonly key: FlowKey;
+  readonly namespace: string;
+  readonly id: string;
+  readonly revision: number;
+  readonly source: string;
+  /** Absent for a flow made through the API. */
+  readonly file: string | undefined;
+  readonly namespaceFolder: string | undefined;
+  readonly description: string | undefined;
+  readonly disabled: boolean;
+  readonly labels: Labels | undefined;
+  readonly variables: Data | undefined;
+  readonly concurrency: Concurrency | undefined;
+  readonly retry: RetryPolicy | undefined;
+  readonly triggers: readonly Trigger[];
+  readonly tasks: readonly Task[];
+  readonly errors: readonly Task[];
+  readonly finally: readonly Task[];
+  readonly afterExecution: readonly Task[];
+  /** Checks the given values and adds the defaults. Undefined when the flow has no inputs. */
+  resolveInputs(given: Data | undefined, scope: Scope): MaybePromise<Data | undefined>;
+  readonly outputs: Rendered<Data> | undefined;
+}
+
+export interface Concurrency {
+  readonly limit: number;
+  readonly behavior: "QUEUE" | "CANCEL" | "FAIL";
+}
+
+export interface Task {
+  readonly id: string;
+  readonly definition: TaskDefinition | ControlDefinition;
+  readonly config: Rendered<Config>;
+  readonly runIf: Rendered<boolean> | undefined;
+  readonly retry: RetryPolicy | undefined;
+  readonly timeout: Rendered<number> | undefined;
+  readonly disabled: boolean;
+  readonly allowFailure: boolean;
+  readonly allowWarning: boolean;
+  readonly logLevel: LogLevel | undefined;
+  /** Both empty unless the task is a container. */
+  readonly errors: readonly Task[];
+  readonly finally: readonly Task[];
+}
+
+/** `when`, or one entry of `conditions`. */
+export interface Filter {
+  /** Names the filter in an event's reason, such as `when: {{ trigger.body.paid }}`. */
+  readonly label: string;
+  /** When false, it can be asked before a poll. */
+  readonly readsEvent: boolean;
+  holds(scope: Scope): MaybePromise<boolean>;
+}
+
+export interface Trigger {
+  readonly id: string;
+  readonly definition: TriggerDefinition;
+  /** The type's own keys as written, after spellings and `pluginDefaults`. */
+  readonly given: Data;
+  /** With no template in it, every render returns the same object. */
+  readonly config: Rendered<Config>;
+  readonly disabled: boolean;
+  readonly allowConcurrent: boolean;
+  /** The trigger's id, unless `stateKey` says otherwise. */
+  readonly stateKey: string;
+  readonly stopAfter: readonly FinalState[];
+  readonly filters: readonly Filter[];
+  readonly inputs: Rendered<Data> | undefined;
+  readonly labels: Rendered<Labels> | undefined;
+  /** `window` is in milliseconds, and Infinity for `forever`. */
+  readonly dedupe: { readonly key: Rendered<string>; readonly window: number } | undefined;
+}
+
+/** The flows that this node knows. */
+export interface Flows {
+  /** The revision that new executions get. Undefined once the flow is removed. */
+  current(key: FlowKey): Flow | undefined;
+  all(): Iterable<Flow>;
+  /** Any revision that was ever stored, also of a removed flow. Throws `not-found` for others. */
+  revision(key: FlowKey, revision: number): MaybePromise<Flow>;
+  /** Called after a flow is added, revised or removed. */
+  onChange(listener: (key: FlowKey) => void): void;
+}

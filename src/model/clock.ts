@@ -1,0 +1,37 @@
+/** The only source of time, so that tests can move it. Times are epoch milliseconds. */
+export interface Clock {
+  now(): number;
+  /** Calls back once `now()` has reached `time`, however far away that is. Returns a function that cancels. */
+  at(time: number, callback: () => void): () => void;
+}
+
+// Node's timers overflow past 24 days and do not notice the wall clock stepping, so a long wait is made of short ones.
+const LONGEST_TIMER_MS = 5000;
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+
+  at(time, callback) {
+    const arm = (): NodeJS.Timeout => setTimeout(check, Math.max(0, Math.min(time - Date.now(), LONGEST_TIMER_MS)));
+    const check = (): void => {
+      if (Date.now() >= time) callback();
+      else timer = arm();
+    };
+    let timer = arm();
+    return () => clearTimeout(timer);
+  },
+};
+
+/** Resolves after `milliseconds`, or as soon as the signal aborts. */
+export function sleep(clock: Clock, milliseconds: number, signal?: AbortSignal): Promise<void> {
+  if (signal?.aborted) return Promise.resolve();
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      cancel();
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const cancel = clock.at(clock.now() + milliseconds, wake);
+    signal?.addEventListener("abort", wake);
+  });
+}

@@ -1,0 +1,37 @@
+import { type FlowKey, splitFlowKey } from "./execution.ts";
+
+/** Files belong to the execution or the event that made them, and are pruned with it. */
+export interface FileOwner {
+  kind: "executions" | "events";
+  id: string;
+}
+
+export interface FileAddress extends FileOwner {
+  /** Below the owner, with `/` between folders. */
+  path: string;
+}
+
+const FILE_URI = /^kestra:\/\/\/[^?#\s]*?\/(executions|events)\/([0-9a-z]{21})\/([^?#\s]+)$/;
+
+// Also escapes what encodeURIComponent leaves, so that a URI can be found in a script and is one shell word.
+const encodeSegment = (segment: string): string =>
+  encodeURIComponent(segment.toWellFormed()).replace(/[!'()*~]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+
+export function fileUri(flow: FlowKey, { kind, id, path }: FileAddress): string {
+  const { namespace, flowId } = splitFlowKey(flow);
+  const encodedPath = path.split("/").map(encodeSegment).join("/");
+  return `kestra:///${namespace.replaceAll(".", "/")}/${flowId}/${kind}/${id}/${encodedPath}`;
+}
+
+/** Undefined for anything but a well-formed URI that stays below its owner. */
+export function parseFileUri(uri: string): FileAddress | undefined {
+  const [, kind, id, encodedPath] = FILE_URI.exec(uri) ?? [];
+  if (!id || !encodedPath) return undefined;
+  try {
+    const path = decodeURIComponent(encodedPath);
+    const escapes = path.split(/[/\\]/).some((segment) => segment === "" || segment === "." || segment === "..");
+    return escapes || path.includes("\0") ? undefined : { kind: kind as FileOwner["kind"], id, path };
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,50 @@
+export interface SourceLocation {
+  file: string;
+  line: number;
+  column: number;
+}
+
+/** Something wrong, as data, so that the CLI, the API and the UI all say the same: where, why and what to do. */
+export interface Problem {
+  /** Stable, such as `flow.unknown-key`. */
+  code: string;
+  severity: "error" | "warning";
+  at?: SourceLocation;
+  problem: string;
+  fix?: string;
+}
+
+/** Whose fault an error is. It decides the HTTP status, and whether trying again can help. */
+export type ErrorKind =
+  "invalid" | "not-found" | "conflict" | "too-large" | "unauthorized" | "forbidden" | "unavailable";
+
+export interface ErrorDetails {
+  problem: string;
+  fix?: string;
+  kind?: ErrorKind;
+  cause?: unknown;
+}
+
+/** An error written for the user. It is shown without a stack trace. */
+export class TriplineError extends Error {
+  readonly problem: string;
+  readonly fix: string | undefined;
+  readonly kind: ErrorKind;
+
+  constructor(
+    readonly code: string,
+    { problem, fix, kind = "invalid", cause }: ErrorDetails,
+  ) {
+    super(fix ? `${problem} ${fix}` : problem, { cause });
+    this.problem = problem;
+    this.fix = fix;
+    this.kind = kind;
+  }
+}
+
+/** One line on what went wrong, for anything thrown. */
+export function describeError(error: unknown): string {
+  // Node reports a refused connection to a name with several addresses as an AggregateError with no message.
+  if (error instanceof AggregateError && !error.message) return describeError(error.errors[0]);
+  return error instanceof Error ? error.message || error.name : String(error);
+}

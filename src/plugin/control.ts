@@ -1,0 +1,84 @@
+import type { z } from "zod";
+import type { Labels } from "../model/execution.ts";
+import type { FinalState } from "../model/states.ts";
+import type { Data, Value } from "../model/value.ts";
+import type { Definition } from "./definition.ts";
+import type { ChildTask } from "./fields.ts";
+import type { StepContext } from "./task.ts";
+
+/** How the children of one `run` call differ from the control itself. */
+export interface Branch {
+  /** Tells repeated runs of the same children apart. */
+  iteration?: number;
+  /** The loop item: `taskrun.value`, and the key under which the children's outputs are kept. */
+  value?: string;
+  /** Extra top-level names for the children's templates, such as `item`. */
+  variables?: Data;
+  sharedFolder?: string;
+}
+
+export interface Wait {
+  /** Epoch milliseconds. Compute it inside `once`, or from `startedAt`, so that a replay waits for the same moment. */
+  until?: number;
+  /** Also ends when the execution is resumed, and shows it as PAUSED meanwhile. */
+  resumable?: boolean;
+}
+
+export interface SubflowRequest {
+  namespace: string;
+  flowId: string;
+  revision?: number;
+  inputs?: Data;
+  labels?: Labels;
+  inheritLabels?: boolean;
+  startAt?: number;
+  wait: boolean;
+}
+
+export interface SubflowResult extends Data {
+  executionId: string;
+  /** Both absent when the parent does not wait. */
+  state?: FinalState;
+  outputs?: Data;
+}
+
+/**
+ * A control is replayed from its start each time its execution resumes, and finished children answer from the journal.
+ * So all that it awaits must come from this context, with anything else wrapped in `once`.
+ */
+export interface ControlContext<Config> extends StepContext<Config> {
+  /** When this attempt began. The same on every replay. */
+  readonly startedAt: number;
+  /** Runs tasks in order, stopping after one that fails, and gives the worst state. */
+  run(tasks: readonly ChildTask[], branch?: Branch): Promise<FinalState>;
+  /** Gives what the resume request sent, or undefined when the time came first. The execution may leave memory. */
+  wait(name: string, wait: Wait): Promise<Value | undefined>;
+  /** Starts another flow, once for each `name`. */
+  spawn(name: string, request: SubflowRequest): Promise<SubflowResult>;
+  /** Publishes outputs before the control ends, so that its children can read them. */
+  setOutputs(outputs: Data): void;
+  /** Ends the whole execution in this state, once running tasks have finished. */
+  exit(state: FinalState): void;
+}
+
+export interface ControlResult {
+  state: FinalState;
+  outputs?: Data;
+}
+
+export interface ControlDefinition<Schema extends z.ZodObject = z.ZodObject> extends Definition<Schema> {
+  kind: "control";
+  output?: z.ZodObject;
+  /**
+   * A container takes `errors` and `finally`, and hands its `retry` down to its children.
+   * Any other control is retried itself, like a task.
+   */
+  container?: boolean;
+  run(context: ControlContext<z.output<Schema>>): Promise<ControlResult>;
+}
+
+export function defineControl<Schema extends z.ZodObject>(
+  definition: Omit<ControlDefinition<Schema>, "kind">,
+): ControlDefinition<Schema> {
+  return { kind: "control", ...definition };
+}

@@ -1,0 +1,124 @@
+import type { Readable } from "node:stream";
+import type { z } from "zod";
+import type { Admission, MarkChange } from "../model/event.ts";
+import type { FinalState } from "../model/states.ts";
+import type { Data } from "../model/value.ts";
+import type { Definition } from "./definition.ts";
+import type { EventFiles, Host, Marks } from "./ports.ts";
+import type { FinishedExecution, PushReply, PushRequest } from "./push.ts";
+
+export interface SourceEvent {
+  /** Only needed when the event has files: from `files.newEventId()`. */
+  id?: string;
+  /** The source's own name for this event. A second event with the same one is a DUPLICATE. */
+  identity?: string;
+  /** What people look the event up by, such as `s3://bucket/key`. */
+  subject?: string;
+  /** Stored, and given to templates as `trigger`. */
+  data: Data;
+  /** Keeps the event with this outcome instead of running the flow. */
+  refusal?: { outcome: "EMPTY" | "FILTERED" | "INVALID" | "REJECTED"; reason: string };
+  /** Stored with the event. If an `expect` does not hold, another look got there first and the event is a DUPLICATE. */
+  marks?: MarkChange[];
+  /** An earlier event that this one replaces, if that one's execution has not started. */
+  supersedes?: string;
+  /** Run only in the place of the event that it supersedes; otherwise keep it as FILTERED for this reason. */
+  onlyIfSuperseding?: string;
+}
+
+export interface TriggerInfo {
+  readonly namespace: string;
+  readonly flowId: string;
+  readonly revision: number;
+  readonly triggerId: string;
+}
+
+export interface TriggerContext<Config> {
+  /** Rendered anew for each poll, request or connection, so a changed secret takes effect. */
+  readonly config: Config;
+  readonly info: TriggerInfo;
+  readonly host: Host;
+  readonly files: EventFiles;
+  readonly marks: Marks;
+}
+
+export interface EmitContext<Config> extends TriggerContext<Config> {
+  /**
+   * Stores the events, their executions and the position in one synced transaction. Acknowledge the source only after
+   * it resolves. A position whose `expect` does not hold is skipped.
+   */
+  emit(events: SourceEvent[], position?: MarkChange[]): Promise<Admission[]>;
+}
+
+export interface SourceContext<Config> extends EmitContext<Config> {
+  /** Aborts when the trigger is changed, paused or removed, or this node stops or loses it. */
+  readonly signal: AbortSignal;
+  /** Says that the source is reachable. A poll that returns says so by itself. A `warning` shows in the health. */
+  healthy(status?: { lag?: number; warning?: string }): void;
+  /** How many of the flow's executions have yet to start, counted up to `atMost`: the cue to read more slowly. */
+  backlog(atMost: number): Promise<number>;
+}
+
+export interface PushContext<Config> extends EmitContext<Config> {
+  readonly request: PushRequest;
+  /** Resolves when the execution ends, on whichever node it runs. */
+  finished(executionId: string): Promise<FinishedExecution>;
+}
+
+export interface StoredEventContext<Config> extends TriggerContext<Config> {
+  readonly eventId: string;
+  readonly data: Data;
+  readonly signal: AbortSignal;
+  /** Stores marks with no event. */
+  remember(changes: MarkChange[]): Promise<void>;
+}
+
+/** Work on the source that belongs to an execution. It is durable: tried again, also after a crash, until it returns. */
+export interface FollowUp<Config> {
+  /** Whether there is any, judged from the trigger as written. */
+  wanted(given: Data): boolean;
+  /** Before the first task. If it throws, the execution fails. */
+  before?(context: StoredEventContext<Config>): Promise<void>;
+  after?(context: StoredEventContext<Config>, state: FinalState): Promise<void>;
+}
+
+/**
+ * An adapter knows only its source. Filters, deduplication, retrying with back-off and health belong to intake.
+ * It is pushed to (`receive`), asks now and then (`poll`), stays connected (`listen`), or does several of these.
+ */
+export interface TriggerDefinition<Schema extends z.ZodObject = z.ZodObject> extends Definition<Schema> {
+  kind: "trigger";
+  /** What templates see as `trigger`. */
+  event: z.ZodObject;
+  /** The default of `allowConcurrent`. When false, the trigger's executions queue in order. */
+  concurrent: boolean;
+  /** Turns stored `data` into `trigger`, for what is better derived than stored twice. */
+  variables?(data: Data): Data;
+  /** Names the source, without credentials. Marks and identities start afresh when it changes. */
+  source?(config: z.output<Schema>): string;
+
+  /** The last segment of the trigger's URL; undefined when this config takes no pushes. */
+  pushKey?(config: z.output<Schema>): string | undefined;
+  receive?(context: PushContext<z.output<Schema>>): Promise<PushReply>;
+
+  /** Milliseconds between polls; undefined when this config does not poll. */
+  pollInterval?(config: z.output<Schema>): number | undefined;
+  poll?(context: SourceContext<z.output<Schema>>): Promise<void>;
+
+  /** True by default. */
+  listens?(config: z.output<Schema>): boolean;
+  /** Runs until `signal` aborts. If it throws or returns sooner, it is started again. */
+  listen?(context: SourceContext<z.output<Schema>>): Promise<void>;
+  /** For a source that shares itself out among readers. Otherwise one node at a time runs the trigger. */
+  listensOnEveryNode?: boolean;
+
+  /** Serves an event's file that is not in our storage. */
+  openFile?(context: StoredEventContext<z.output<Schema>>, name: string): Promise<{ body: Readable; size: number }>;
+  followUp?: FollowUp<z.output<Schema>>;
+}
+
+export function defineTrigger<Schema extends z.ZodObject>(
+  definition: Omit<TriggerDefinition<Schema>, "kind">,
+): TriggerDefinition<Schema> {
+  return { kind: "trigger", ...definition };
+}
