@@ -29,11 +29,17 @@ export type FieldRole =
   | { role: "task" }
   | { role: "condition" };
 
-export const fieldRoles = z.registry<FieldRole>();
+const roles = new WeakMap<z.core.$ZodType, FieldRole>();
+
+export function roleOf(schema: z.core.$ZodType): FieldRole | undefined {
+  // `describe` and `refine` return a copy that points back at the schema it was made from.
+  const { parent } = schema._zod;
+  return roles.get(schema) ?? (parent && roleOf(parent));
+}
 
 function withRole<Schema extends z.ZodType>(schema: Schema, role: FieldRole): Schema {
   const marked = schema.clone();
-  fieldRoles.add(marked, role);
+  roles.set(marked, role);
   return marked;
 }
 
