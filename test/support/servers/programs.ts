@@ -1,0 +1,108 @@
+// Where each server's program comes from: PATH, or else a cache folder that it is installed into once.
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { chmod, mkdir, mkdtemp, realpath, rm, symlink } from "node:fs/promises";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+import { promisify } from "node:util";
+
+export const run = promisify(execFile);
+export const isRoot = process.getuid?.() === 0;
+
+// PostgreSQL will not run as root, and nobody else can read root's home.
+const cache = process.env.TRIPLINE_TEST_CACHE ?? join(isRoot ? "/var/cache" : `${homedir()}/.cache`, "tripline-test");
+
+interface Program {
+  /** Its place inside the folder that `install` fills. */
+  path: string;
+  /** Its name on PATH, if it can be there. */
+  command?: string;
+  install(folder: string): Promise<unknown>;
+  howToGet: string;
+}
+
+function fromConda(packageName: string): Program["install"] {
+  return (folder) =>
+    run("micromamba", ["create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", packageName]);
+}
+
+const programs = {
+  minio: {
+    command: "minio",
+    path: "bin/minio",
+    install: fromConda("minio-server"),
+    howToGet: "Put `minio` on PATH, or install micromamba.",
+  },
+  postgres: {
+    command: "initdb",
+    path: "bin/initdb",
+    install: fromConda("postgresql"),
+    howToGet: "Put PostgreSQL's `initdb` on PATH, or install micromamba.",
+  },
+  pgbouncer: {
+    command: "pgbouncer",
+    path: "usr/sbin/pgbouncer",
+    async install(folder) {
+      await mkdir(folder);
+      const unpack = "apt-get download pgbouncer && dpkg -x pgbouncer_*.deb . && usr/sbin/pgbouncer --version";
+      await run("sh", ["-c", unpack], { cwd: folder });
+    },
+    howToGet: "Install the `pgbouncer` package and put it on PATH.",
+  },
+  moto: {
+    command: "moto_server",
+    path: "bin/moto_server",
+    async install(folder) {
+      await run("python3", ["-m", "venv", folder]);
+      await run(join(folder, "bin/pip"), ["install", "-q", "moto[server]"]);
+    },
+    howToGet: "Run `pip install 'moto[server]'`.",
+  },
+  kafka: {
+    path: "libs",
+    install: (folder) =>
+      run("mvn", [
+        "--batch-mode",
+        `--file=${new URL("kafka.pom.xml", import.meta.url).pathname}`,
+        "dependency:copy-dependencies",
+        `-DoutputDirectory=${folder}/libs`,
+      ]),
+    howToGet: "Install Java 17 or later, and Maven.",
+  },
+} satisfies Record<string, Program>;
+
+export type ProgramName = keyof typeof programs;
+
+/** The program's path. The first call on a machine may install it, which takes minutes. */
+export async function locate(name: ProgramName): Promise<string> {
+  const program: Program = programs[name];
+  const found = program.command && findOnPath(program.command);
+  if (found) return realpath(found);
+
+  const home = join(cache, name);
+  if (!existsSync(home)) {
+    await install(program, home).catch((cause) => {
+      throw new Error(`${name} is missing and could not be installed. ${program.howToGet}`, { cause });
+    });
+  }
+  return join(home, program.path);
+}
+
+function findOnPath(command: string): string | undefined {
+  const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"];
+  return folders.map((folder) => join(folder, command)).find(existsSync);
+}
+
+/** Fills a folder of its own, then links it into place: of two runs that install at once, the first link wins. */
+async function install(program: Program, home: string): Promise<void> {
+  await mkdir(cache, { recursive: true });
+  const attempt = await mkdtemp(`${home}-`);
+  try {
+    await chmod(attempt, 0o755);
+    await program.install(join(attempt, "root"));
+    await symlink(join(attempt, "root"), home);
+  } catch (error) {
+    await rm(attempt, { recursive: true, force: true });
+    if (!existsSync(home)) throw error;
+  }
+}

@@ -1,0 +1,22 @@
+import { defineConfig } from "vitest/config";
+import { builtSqliteThread } from "./test/support/run/builds.ts";
+
+// `--mode quick` leaves out everything that starts a server or the built service.
+export default defineConfig(({ mode }) => ({
+  plugins: [builtSqliteThread()],
+  // Rewrites `await using`, which Node 20 cannot parse.
+  oxc: { target: "node20" },
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: mode === "quick" ? ["**/*.server.test.ts", "**/*.process.test.ts"] : [],
+    env: mode === "quick" ? { TRIPLINE_TEST_STORES: "sqlite" } : {},
+    globalSetup: "test/support/run/global-setup.ts",
+    setupFiles: "test/support/run/each-file.ts",
+    // Tests spend much of their time waiting on other processes, so no core is held back for the runner.
+    maxWorkers: "100%",
+    // Tests wait for conditions, so a long limit costs nothing when they pass and spares them on a busy machine.
+    testTimeout: 120_000,
+    hookTimeout: 240_000,
+    expect: { poll: { timeout: 60_000, interval: 25 } },
+  },
+}));
