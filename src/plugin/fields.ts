@@ -19,15 +19,27 @@ export interface ChildCondition {
 /** Picks the place from the whole task as written and, inside a map, from the entry's key. */
 export type PlaceRule = Place | ((given: Data, key: string | undefined) => Place);
 
-/** How the flow compiler treats a field, beyond rendering it and parsing the text. */
-export type FieldRole =
-  | { role: "placed"; place: PlaceRule; keyPlace?: Place }
-  | { role: "deferred"; inner: z.ZodType }
-  | { role: "shell" }
-  | { role: "typed" }
-  | { role: "verbatim" }
-  | { role: "task" }
-  | { role: "condition" };
+/** Inputs declared as a flow declares its own, for a task that asks for values later. */
+export interface InputForm {
+  /** As written, for drawing a form. */
+  readonly declared: Data[];
+  /** Checks the given values and adds the defaults. Throws a TriplineError that names every input at fault. */
+  resolve(given: Data | undefined): MaybePromise<Data>;
+}
+
+/** How the flow compiler treats a field, beyond rendering it and parsing the text. Roles can be combined. */
+export interface FieldRole {
+  place?: PlaceRule;
+  keyPlace?: Place;
+  /** What becomes of braces in the field and below it. They are rendered unless this says otherwise. */
+  templates?: "kept" | "refused";
+  /** A value that the compiler builds, rather than one that zod parses. */
+  built?:
+    | { kind: "shell" | "typed" | "task" | "condition" | "inputs" }
+    | { kind: "deferred" | "rendered"; inner: z.ZodType };
+  /** What the docs call the field's text, such as `duration`. */
+  format?: string;
+}
 
 const roles = new WeakMap<z.core.$ZodType, FieldRole>();
 
@@ -37,52 +49,63 @@ export function roleOf(schema: z.core.$ZodType): FieldRole | undefined {
   return roles.get(schema) ?? (parent && roleOf(parent));
 }
 
-function withRole<Schema extends z.ZodType>(schema: Schema, role: FieldRole): Schema {
+export function withRole<Schema extends z.ZodType>(schema: Schema, role: FieldRole): Schema {
   const marked = schema.clone();
-  roles.set(marked, role);
+  roles.set(marked, { ...roleOf(schema), ...role });
   return marked;
 }
 
 /** Escapes values for `place` in every string below this field; `keyPlace` does the same for a map's keys. */
 export function placed<Schema extends z.ZodType>(place: PlaceRule, schema: Schema, keyPlace?: Place): Schema {
-  return withRole(schema, { role: "placed", place, keyPlace });
+  return withRole(schema, { place, keyPlace });
 }
 
 export function deferred<Schema extends z.ZodType>(inner: Schema): z.ZodType<Deferred<z.output<Schema>>> {
-  return withRole(z.custom<Deferred<z.output<Schema>>>(), { role: "deferred", inner });
+  return withRole(z.custom<Deferred<z.output<Schema>>>(), { built: { kind: "deferred", inner } });
 }
 
 /** Shell source, written as text or as a list of lines that form one script. */
 export function shellText(): z.ZodType<ShellText> {
-  return withRole(z.custom<ShellText>(), { role: "shell" });
+  return withRole(z.custom<ShellText>(), { built: { kind: "shell" } });
 }
 
 /** Any value. A lone expression keeps its type instead of becoming text. */
 export function typedValue(): z.ZodType<Value> {
-  return withRole(z.custom<Value>(), { role: "typed" });
+  return withRole(z.custom<Value>(), { built: { kind: "typed" } });
 }
 
 /** Never rendered, whatever braces it holds. */
 export function verbatim<Schema extends z.ZodType>(schema: Schema): Schema {
-  return withRole(schema, { role: "verbatim" });
+  return withRole(schema, { templates: "kept" });
+}
+
+/** Known when the flow loads: a template in it is an error. */
+export function fixed<Schema extends z.ZodType>(schema: Schema): Schema {
+  return withRole(schema, { templates: "refused" });
+}
+
+/** A list of inputs, written like a flow's `inputs`. */
+export function inputForm(): z.ZodType<InputForm> {
+  return withRole(z.custom<InputForm>(), { built: { kind: "inputs" } });
 }
 
 export function childTask(): z.ZodType<ChildTask> {
-  return withRole(z.custom<ChildTask>(), { role: "task" });
+  return withRole(z.custom<ChildTask>(), { built: { kind: "task" } });
 }
 
 export function childCondition(): z.ZodType<ChildCondition> {
-  return withRole(z.custom<ChildCondition>(), { role: "condition" });
+  return withRole(z.custom<ChildCondition>(), { built: { kind: "condition" } });
 }
 
 /** An ISO-8601 duration, as milliseconds. Give it a default with `.prefault("PT1M")`. */
 export function duration(): z.ZodType<number, string> {
-  return z.string().transform((text, context) => {
+  const schema = z.string().transform((text, context) => {
     const milliseconds = parseDuration(text);
     if (milliseconds !== undefined && milliseconds >= 0) return milliseconds;
     context.addIssue(`"${text}" is not a duration. Write it like PT30S, PT5M, PT1H or P7D.`);
     return z.NEVER;
   });
+  return withRole(schema, { format: "duration" });
 }
 
 /** Whether a rendered condition holds. Space around it is ignored, since a YAML block ends in a line break. */
