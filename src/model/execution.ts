@@ -51,7 +51,11 @@ export interface TaskRun {
   /** The same on every attempt and after a crash, so tasks can use it as an idempotency key. */
   id: string;
   taskId: string;
+  /** Task runs are numbered as they start. */
+  order: number;
   parentId?: string;
+  /** The items of the loops around it, outermost first: the keys under which its outputs are read. */
+  loopValues?: string[];
   /** The loop item and its position, for a direct child of a loop. */
   value?: string;
   iteration?: number;

@@ -1,0 +1,128 @@
+import type { Clock } from "../model/clock.ts";
+import type { FlowKey } from "../model/execution.ts";
+import type { Logger } from "../model/log.ts";
+import { describeError } from "../model/problem.ts";
+import type { Hints } from "../store/job-table.ts";
+import { SERVICE_LANE, SUSPECT_LANE } from "../store/lanes.ts";
+import type { Claimed } from "../store/rules/claim.ts";
+import type { Store } from "../store/store.ts";
+import { Quarantine } from "./quarantine.ts";
+import type { Workers } from "./workers.ts";
+
+const RETRY_MS = 500;
+
+/** Asks the store for work whenever there may be some and this node has room. It holds the service's one timer. */
+export class ClaimLoop {
+  readonly quarantine: Quarantine = new Quarantine(() => this.look());
+  /** A node that drains still hears calls to its running jobs. */
+  mode: "stopped" | "claiming" | "draining" = "stopped";
+  /** Flows known to have jobs ready. Their new executions queue behind those. */
+  private readonly waiting = new Set<FlowKey>();
+  private after = "";
+  private mustLook = false;
+  private inFlight = false;
+  private timer: { dueAt: number; cancel(): void } | undefined;
+
+  constructor(
+    private readonly store: Store,
+    private readonly workers: Workers,
+    private readonly clock: Clock,
+    private readonly logger: Logger,
+    private readonly onClaimed: (claimed: Claimed) => void,
+  ) {}
+
+  get idle(): boolean {
+    return !this.inFlight && !this.mustLook;
+  }
+
+  /** Whether a new execution of this flow may skip the store's queue. */
+  mayStartAtOnce(flow: FlowKey): boolean {
+    return this.takesExecutions() && !this.waiting.has(flow) && this.workers.mayTake(flow);
+  }
+
+  hear({ readyLanes, dueAt, called }: Hints): void {
+    if (dueAt !== null && dueAt < (this.timer?.dueAt ?? Infinity)) this.setTimer(dueAt);
+    this.mustLook ||= called;
+    for (const lane of readyLanes) {
+      if (lane === SERVICE_LANE || lane === SUSPECT_LANE) this.mustLook = true;
+      else this.waiting.add(lane);
+    }
+    this.claimIfUseful();
+  }
+
+  look(): void {
+    this.mustLook = true;
+    this.claimIfUseful();
+  }
+
+  claimIfUseful(): void {
+    if (this.inFlight || this.mode === "stopped") return;
+    if (this.mustLook || this.wantsSuspect() || this.hasRoomForWaiting()) void this.claim();
+  }
+
+  stop(): void {
+    this.mode = "stopped";
+    this.setTimer(null);
+    this.quarantine.release();
+  }
+
+  private takesExecutions(): boolean {
+    return this.mode === "claiming" && !this.quarantine.holdsOthersBack;
+  }
+
+  private wantsSuspect(): boolean {
+    return this.mode === "claiming" && this.quarantine.wantsSuspect(this.workers.inUse);
+  }
+
+  private hasRoomForWaiting(): boolean {
+    if (!this.takesExecutions() || this.workers.free <= 0) return false;
+    if (this.after !== "") return true;
+    for (const flow of this.waiting) if (this.workers.mayTake(flow)) return true;
+    return false;
+  }
+
+  private async claim(): Promise<void> {
+    this.inFlight = true;
+    this.mustLook = false;
+    const suspect = this.wantsSuspect();
+    const offer = this.takesExecutions() && !suspect ? this.workers.offer() : { free: 0, held: {} };
+    try {
+      const service = this.mode === "claiming";
+      const claimed = await this.store.commit({ kind: "claim", ...offer, after: this.after, service, suspect });
+      this.workers.withdrawOffer();
+      this.onClaimed(claimed);
+      this.learn(claimed);
+    } catch (error) {
+      this.workers.withdrawOffer();
+      this.logger.debug({ error: describeError(error) }, "Could not claim work");
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS).unref());
+      this.mustLook = true;
+    }
+    this.inFlight = false;
+    this.claimIfUseful();
+  }
+
+  // A claim is the last thing in its transaction, so what it saw overrules all earlier hints.
+  private learn({ seen, waiting, reachedEnd, serviceWaiting, suspectWaiting, nextDueAt }: Claimed): void {
+    if (this.mode === "stopped") return;
+    const last = seen.at(-1) ?? "";
+    for (const flow of this.waiting) if (flow > this.after && (reachedEnd || flow <= last)) this.waiting.delete(flow);
+    for (const flow of waiting) this.waiting.add(flow);
+    this.after = reachedEnd ? "" : last;
+    this.mustLook ||= serviceWaiting;
+    this.quarantine.noteWaiting(suspectWaiting);
+    this.setTimer(nextDueAt);
+  }
+
+  private setTimer(dueAt: number | null): void {
+    if (dueAt === this.timer?.dueAt) return;
+    this.timer?.cancel();
+    this.timer = undefined;
+    if (dueAt === null || this.mode !== "claiming") return;
+    const cancel = this.clock.at(dueAt, () => {
+      this.timer = undefined;
+      this.look();
+    });
+    this.timer = { dueAt, cancel };
+  }
+}

@@ -1,0 +1,154 @@
+import { setTimeout as pause } from "node:timers/promises";
+import type { Clock } from "../model/clock.ts";
+import type { FlowKey } from "../model/execution.ts";
+import type { Logger } from "../model/log.ts";
+import { describeError } from "../model/problem.ts";
+import { SERVICE_LANE, SUSPECT_LANE } from "../store/lanes.ts";
+import type { Claimed, ClaimedJob } from "../store/rules/claim.ts";
+import type { NewExecution } from "../store/rules/new-executions.ts";
+import { FencedOut, type Store } from "../store/store.ts";
+import { ClaimLoop } from "./claim-loop.ts";
+import { type Interruption, RunningJob } from "./running-job.ts";
+import { Workers } from "./workers.ts";
+
+const AFTER_ERROR_MS = 5000;
+const ABORT_GRACE_MS = 10_000;
+
+export type JobHandler = (job: RunningJob) => Promise<unknown>;
+
+/** Runs this node's share of the live work, each job by the handler for its kind. */
+export class Jobs {
+  private readonly handlers = new Map<string, JobHandler>();
+  private readonly running = new Map<string, RunningJob>();
+  private readonly workers: Workers;
+  private readonly loop: ClaimLoop;
+  private onEmpty: (() => void) | undefined;
+
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+    private readonly logger: Logger,
+    workerCount: number,
+  ) {
+    this.workers = new Workers(workerCount);
+    this.loop = new ClaimLoop(store, this.workers, clock, logger, (claimed) => this.receive(claimed));
+  }
+
+  /** Nothing is being claimed or stored, and no execution is in memory. */
+  get idle(): boolean {
+    return this.loop.idle && this.store.idle && this.workers.inUse === 0;
+  }
+
+  get workersInUse(): number {
+    return this.workers.inUse;
+  }
+
+  runningJobs(): Iterable<RunningJob> {
+    return this.running.values();
+  }
+
+  handle(kind: string, handler: JobHandler): void {
+    this.handlers.set(kind, handler);
+  }
+
+  start(): void {
+    this.store.listener = { committed: (hints) => this.loop.hear(hints), leaseLost: () => this.interruptAll("lost") };
+    this.loop.mode = "claiming";
+    this.loop.look();
+  }
+
+  /** Sets a worker aside for an execution about to be stored. Follow it with `runReserved` or `cancelReservation`. */
+  reserve(flow: FlowKey): boolean {
+    if (!this.loop.mayStartAtOnce(flow)) return false;
+    this.workers.take(flow);
+    return true;
+  }
+
+  cancelReservation(flow: FlowKey): void {
+    this.workers.release(flow);
+    this.loop.claimIfUseful();
+  }
+
+  /** Runs an execution that was claimed as it was stored, without reading it back. */
+  runReserved(
+    flow: FlowKey,
+    { id, revision, createdAt, particulars }: NewExecution,
+    event?: { id: string; triggerId: string; data: string },
+  ): void {
+    const execution = {
+      revision,
+      createdAt,
+      particulars: particulars ?? null,
+      triggerId: event?.triggerId ?? null,
+      eventId: event?.id ?? null,
+      eventData: event?.data ?? null,
+      entries: [],
+    };
+    const kind = "execution";
+    void this.run({ id, kind, flow, lane: flow, epoch: 1, calls: 0, payload: null, beforeGates: false, execution });
+  }
+
+  /** Claims nothing more, and gives running tasks `timeoutMs` to finish. What is left goes on elsewhere or later. */
+  async drain(timeoutMs: number): Promise<void> {
+    this.loop.mode = "draining";
+    this.interruptAll("drain");
+    await this.emptied(timeoutMs);
+    this.interruptAll("abort");
+    await this.emptied(ABORT_GRACE_MS);
+    this.interruptAll("lost");
+    this.loop.stop();
+    await this.store.commit({ kind: "leave" }).catch((error: unknown) => {
+      this.logger.warn({ error: describeError(error) }, "Could not give up this node's lease, so it will run out");
+    });
+  }
+
+  private async emptied(timeoutMs: number): Promise<void> {
+    if (this.running.size === 0) return;
+    const emptied = new AbortController();
+    this.onEmpty = () => emptied.abort();
+    await pause(timeoutMs, undefined, { signal: emptied.signal }).catch(() => undefined);
+  }
+
+  private interruptAll(interruption: Interruption): void {
+    for (const job of this.running.values()) job.interrupt(interruption);
+  }
+
+  private receive({ jobs, called }: Claimed): void {
+    for (const job of jobs) {
+      if (job.lane !== SERVICE_LANE) this.workers.take(job.flow);
+      if (job.lane === SUSPECT_LANE) this.loop.quarantine.suspectStarted();
+      void this.run(job);
+    }
+    // A job claimed by the same commit is not running yet: the code that stored it resumes after this.
+    if (called.length > 0) {
+      setImmediate(() => {
+        for (const { id, calls, entries } of called) this.running.get(id)?.call(calls, entries);
+      });
+    }
+  }
+
+  private async run(claimed: ClaimedJob): Promise<void> {
+    const job = new RunningJob(claimed, this.store);
+    this.running.set(job.id, job);
+    try {
+      const handler = this.handlers.get(claimed.kind);
+      if (!handler) throw new Error(`This version has no handler for jobs of kind "${claimed.kind}".`);
+      if (this.loop.mode !== "claiming") await job.sleep(0);
+      else if (claimed.beforeGates) await job.requeue();
+      else await handler(job);
+    } catch (error) {
+      await this.putOff(job, error);
+    }
+    if (this.running.get(job.id) === job) this.running.delete(job.id);
+    if (claimed.lane === SUSPECT_LANE) this.loop.quarantine.suspectEnded();
+    if (claimed.lane !== SERVICE_LANE) this.cancelReservation(job.flow);
+    if (this.running.size === 0) this.onEmpty?.();
+  }
+
+  private async putOff(job: RunningJob, error: unknown): Promise<void> {
+    if (error instanceof FencedOut) return;
+    this.logger.error({ job: job.id, err: error }, "A job failed, and will be tried again");
+    // If this fails too the job is lost, or the node is stopping and will give it up.
+    await job.sleep(this.clock.now() + AFTER_ERROR_MS).catch(() => undefined);
+  }
+}

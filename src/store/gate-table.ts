@@ -1,0 +1,121 @@
+import type { Transaction } from "./dialect.ts";
+import type { GateRequest } from "./gate-ids.ts";
+import type { JobTable } from "./job-table.ts";
+import type { Stop } from "./journal-keys.ts";
+import { type GateRow, gates, type JobRow } from "./schema.ts";
+
+const HEADS = `SELECT * FROM jobs WHERE status = 'blocked' AND blockedOn = :id ORDER BY priority, ticket LIMIT :count`;
+
+export function requestsOf(job: JobRow): GateRequest[] {
+  return job.gates === null ? [] : JSON.parse(job.gates);
+}
+
+/**
+ * The gates that one transaction touches. A job takes its gates in order and keeps those it has while it waits for
+ * the next. All jobs use the same order, so none waits for another that waits for it.
+ */
+export class GateTable {
+  private readonly known = new Map<string, GateRow>();
+
+  constructor(
+    private readonly transaction: Transaction,
+    private readonly jobs: JobTable,
+    private readonly refuse: (job: JobRow, stop: Stop) => void,
+  ) {}
+
+  /** Leaves each job ready, blocked or refused. */
+  async enter(entering: JobRow[]): Promise<void> {
+    await this.load(entering);
+    for (const job of entering) this.advance(job);
+  }
+
+  /** Takes loaded, blocked jobs out of their queues. They keep the gates that they hold. */
+  async stopWaiting(blocked: JobRow[]): Promise<void> {
+    await this.load(blocked);
+    for (const job of blocked) {
+      if (job.blockedOn !== null) this.row(job.blockedOn).waiting--;
+      this.jobs.move(job, "ready");
+    }
+  }
+
+  /** Gives back all that these jobs hold, and lets the next in. */
+  async leave(leaving: JobRow[]): Promise<void> {
+    await this.load(leaving);
+    for (const job of leaving) {
+      for (const { id } of requestsOf(job).slice(0, job.held)) this.row(id).used--;
+      job.held = 0;
+    }
+    await this.promote();
+  }
+
+  async resize(resized: GateRow[]): Promise<void> {
+    for (const gate of resized)
+      this.known.set(gate.id, { ...(this.known.get(gate.id) ?? gate), capacity: gate.capacity });
+    await this.promote();
+  }
+
+  async flush(): Promise<void> {
+    const rows = [...this.known.values()];
+    const inUse = (gate: GateRow): boolean => gate.used > 0 || gate.waiting > 0;
+    await this.transaction.insert(gates, rows.filter(inUse), "replace");
+    await this.transaction.remove(
+      gates,
+      rows.filter((gate) => !inUse(gate)),
+    );
+  }
+
+  private advance(job: JobRow): void {
+    for (const { id, whenFull } of requestsOf(job).slice(job.held)) {
+      const gate = this.row(id);
+      if (gate.used < gate.capacity && gate.waiting === 0) {
+        gate.used++;
+        job.held++;
+      } else if (whenFull) {
+        this.refuse(job, whenFull);
+        return;
+      } else {
+        this.jobs.move(job, "blocked");
+        job.blockedOn = id;
+        job.ticket = gate.nextTicket++;
+        gate.waiting++;
+        return;
+      }
+    }
+    this.jobs.move(job, "ready");
+  }
+
+  // A round moves each head at least one gate on, so there are no more rounds than a job has gates.
+  private async promote(): Promise<void> {
+    for (;;) {
+      const open = [...this.known.values()].filter((gate) => gate.waiting > 0 && gate.used < gate.capacity);
+      if (open.length === 0) return;
+      await this.jobs.flush();
+      const wanted = open.map(({ id, capacity, used }) => ({ id, count: capacity - used }));
+      const heads = this.jobs.adopt(await this.transaction.queryEach<JobRow>(HEADS, wanted));
+      if (heads.length === 0) throw new Error(`The gate "${open[0]?.id}" counts waiting jobs that do not exist.`);
+      for (const job of heads) {
+        const gate = this.row(job.blockedOn ?? "");
+        gate.waiting--;
+        gate.used++;
+        job.held++;
+      }
+      await this.enter(heads);
+    }
+  }
+
+  private async load(owners: JobRow[]): Promise<void> {
+    const missing: { id: string }[] = [];
+    for (const { id, capacity } of owners.flatMap(requestsOf)) {
+      if (this.known.has(id)) continue;
+      this.known.set(id, { id, capacity, used: 0, waiting: 0, nextTicket: 0 });
+      missing.push({ id });
+    }
+    for (const gate of await this.transaction.find(gates, missing)) this.known.set(gate.id, gate);
+  }
+
+  private row(id: string): GateRow {
+    const gate = this.known.get(id);
+    if (!gate) throw new Error(`The gate "${id}" was not loaded.`);
+    return gate;
+  }
+}

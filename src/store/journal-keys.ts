@@ -1,0 +1,19 @@
+import type { FinalState } from "../model/states.ts";
+
+/** An execution's journal: entries by key. The runner writes them, save for signals, which come from outside. */
+export type JournalEntries = Record<string, unknown>;
+
+const TASK_RUN_PREFIX = "task:";
+
+/** `path` is the task's id and the iterations of the loops around it. */
+export const taskRunKey = (path: string): string => TASK_RUN_PREFIX + path;
+export const isTaskRunKey = (key: string): boolean => key.startsWith(TASK_RUN_PREFIX);
+export const signalKey = (name: string): string => `signal:${name}`;
+
+export const STOP_KEY = signalKey("stop");
+
+/** An order to end an execution without running any more of it. */
+export interface Stop {
+  state: FinalState;
+  reason: string;
+}

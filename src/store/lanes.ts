@@ -1,0 +1,19 @@
+/** Jobs that need no worker: everything but executions, and executions that only have to be ended. */
+export const SERVICE_LANE = "!service";
+
+/** Executions that were running each time the process died. They are tried one at a time. */
+export const SUSPECT_LANE = "!suspect";
+
+/** Sorts after the two lanes above and before every flow's. */
+export const BEFORE_FLOW_LANES = "#";
+
+export const CRASHES_UNTIL_SUSPECT = 3;
+export const CRASHES_UNTIL_FAILED = 5;
+
+/**
+ * Whether a flow that holds `held` workers may have one of the `free` ones.
+ * The more it holds the more it must leave, so a flow with a backlog never locks the others out.
+ */
+export function mayTakeWorker(held: number, free: number): boolean {
+  return free > 0 && held <= 9 * free;
+}

@@ -1,0 +1,52 @@
+import type { TaskRun } from "../../model/execution.ts";
+import { parseJson } from "../../model/json.ts";
+import type { LogLine } from "../../model/log.ts";
+import type { Reader } from "../dialect.ts";
+import { isTaskRunKey, type JournalEntries } from "../journal-keys.ts";
+import type { ExecutionRow, JournalRow, LogRow } from "../schema.ts";
+
+export async function findExecution(read: Reader, id: string): Promise<ExecutionRow | undefined> {
+  const [row] = await read.query<ExecutionRow>("SELECT * FROM executions WHERE id = :id", { id });
+  return row;
+}
+
+export async function readJournal(
+  read: Reader,
+  execution: Pick<ExecutionRow, "id" | "lastEntries">,
+): Promise<JournalEntries> {
+  const rows = await read.query<JournalRow>("SELECT key, value FROM journal WHERE executionId = :id", {
+    id: execution.id,
+  });
+  const entries: JournalEntries = Object.fromEntries(rows.map(({ key, value }) => [key, parseJson(value)]));
+  return Object.assign(entries, parseJson(execution.lastEntries ?? "{}"));
+}
+
+/** In the order in which they started. */
+export function taskRunsOf(entries: JournalEntries): TaskRun[] {
+  return Object.entries(entries)
+    .flatMap(([key, entry]) => (isTaskRunKey(key) ? [entry as TaskRun] : []))
+    .sort((first, second) => first.order - second.order);
+}
+
+export interface LogPage {
+  lines: LogLine[];
+  /** Where the next page starts. It is the same as `after` when there is nothing more for now. */
+  next: number;
+}
+
+/** The log, a few stored chunks at a time. */
+export async function readLog(read: Reader, executionId: string, after = 0): Promise<LogPage> {
+  const chunks = await read.query<LogRow>(
+    "SELECT sequence, lines FROM logs WHERE executionId = :executionId AND sequence > :after ORDER BY sequence LIMIT 20",
+    { executionId, after },
+  );
+  return { lines: chunks.flatMap(({ lines }): LogLine[] => JSON.parse(lines)), next: chunks.at(-1)?.sequence ?? after };
+}
+
+export async function* wholeLog(read: Reader, executionId: string): AsyncGenerator<LogLine> {
+  let page = await readLog(read, executionId);
+  while (page.lines.length > 0) {
+    yield* page.lines;
+    page = await readLog(read, executionId, page.next);
+  }
+}

@@ -1,0 +1,166 @@
+import type { Admission, MarkChange, Outcome } from "../../model/event.ts";
+import type { FlowKey } from "../../model/execution.ts";
+import type { State } from "../../model/states.ts";
+import { type EventRow, events } from "../schema.ts";
+import type { Work } from "../work.ts";
+import { type Identity, IdentityBook } from "./identities.ts";
+import { MarkBook } from "./marks.ts";
+import { type Birth, createExecutions, type NewExecution } from "./new-executions.ts";
+import { supersede } from "./supersede.ts";
+import { TriggerBook } from "./triggers.ts";
+
+/** Strangers can cause these, so only the newest are kept. */
+const MAX_REJECTED = 1000;
+
+export interface NewEvent {
+  id: string;
+  subject?: string;
+  /** JSON. */
+  data: string;
+  identities?: Identity[];
+  marks?: MarkChange[];
+  /** Either why the event runs nothing, or what it runs. */
+  refusal?: { outcome: Outcome; reason: string };
+  execution?: NewExecution;
+  supersedes?: string;
+  onlyIfSuperseding?: string;
+}
+
+/** Events from one trigger, with all that must be stored in the same breath. */
+export interface Admit {
+  kind: "admit";
+  flow: FlowKey;
+  revision: number;
+  triggerId: string;
+  /** Of its marks. */
+  scope: string;
+  events: NewEvent[];
+  position?: MarkChange[];
+}
+
+export interface Admitted extends Admission {
+  /** The state in which a new execution begins. */
+  state?: State;
+}
+
+interface Arrival {
+  change: Admit;
+  event: NewEvent;
+  result: Admitted;
+}
+
+export async function admit(changes: Admit[], work: Work): Promise<Admitted[][]> {
+  const { transaction } = work;
+  const grouped = changes.map((change) =>
+    change.events.map((event): Arrival => ({ change, event, result: { eventId: event.id, outcome: "STARTED" } })),
+  );
+  const arrivals = grouped.flat();
+
+  await applyMarks(changes, grouped, work);
+  await dropSuperseded(arrivals, work);
+  await decide(arrivals, work);
+
+  const starting = arrivals.filter(({ result }) => result.outcome === "STARTED");
+  const states = await createExecutions(starting.map(birthOf), work);
+  for (const [index, { result }] of starting.entries()) result.state = states[index];
+
+  await transaction.insert(
+    events,
+    arrivals.map((arrival) => rowOf(arrival, work.now)),
+  );
+  if (arrivals.some(({ result }) => result.outcome === "REJECTED")) await capRejected(work);
+  return grouped.map((group) => group.map(({ result }) => result));
+}
+
+function refuse({ result }: Arrival, outcome: Outcome, reason: string): void {
+  result.outcome = outcome;
+  result.reason = reason;
+}
+
+async function applyMarks(changes: Admit[], grouped: Arrival[][], work: Work): Promise<void> {
+  const marks = new MarkBook(work.transaction);
+  for (const { scope, events, position } of changes) {
+    for (const event of events) marks.announce(scope, event.marks);
+    marks.announce(scope, position);
+  }
+  await marks.load();
+  for (const [index, { scope, position = [] }] of changes.entries()) {
+    for (const arrival of grouped[index] ?? []) {
+      if (!arrival.event.marks || marks.apply(scope, arrival.event.marks)) continue;
+      refuse(arrival, "DUPLICATE", "Another look at the source had already seen this.");
+    }
+    for (const change of position) marks.apply(scope, [change]);
+  }
+  await marks.flush();
+}
+
+async function dropSuperseded(arrivals: Arrival[], work: Work): Promise<void> {
+  const fresh = arrivals.filter(({ result }) => result.outcome === "STARTED");
+  const replaced = await supersede(
+    fresh.flatMap(({ event }) => event.supersedes ?? []),
+    work,
+  );
+  for (const arrival of fresh) {
+    const { refusal, supersedes = "", onlyIfSuperseding } = arrival.event;
+    if (refusal) refuse(arrival, refusal.outcome, refusal.reason);
+    else if (onlyIfSuperseding && !replaced.has(supersedes)) refuse(arrival, "FILTERED", onlyIfSuperseding);
+  }
+}
+
+/** Settles which of the events that passed their filters are duplicates, which are held and which start. */
+async function decide(arrivals: Arrival[], work: Work): Promise<void> {
+  const passed = arrivals.filter(({ result }) => result.outcome === "STARTED");
+  const identities = new IdentityBook(work);
+  const triggers = new TriggerBook(work);
+  await identities.load(passed.flatMap(({ event }) => event.identities ?? []));
+  await triggers.load(passed.map(({ change }) => change));
+
+  for (const arrival of passed) {
+    const { change, event, result } = arrival;
+    if (markDuplicate(arrival, identities)) continue;
+    const { pausedBecause } = triggers.noteEvent(change);
+    if (pausedBecause === null) result.executionId = event.execution?.id;
+    else refuse(arrival, "HELD", `The trigger is paused, and will start this when it is resumed. ${pausedBecause}`);
+    for (const identity of event.identities ?? []) identities.record(identity, event.id, result.executionId ?? null);
+  }
+  await identities.flush();
+  await triggers.flush();
+}
+
+function markDuplicate(arrival: Arrival, identities: IdentityBook): boolean {
+  for (const identity of arrival.event.identities ?? []) {
+    const first = identities.seen(identity);
+    if (!first) continue;
+    const shared = identity.window === undefined ? "identity at its source" : "dedupe key";
+    refuse(arrival, "DUPLICATE", `It has the same ${shared} as event ${first.eventId}.`);
+    arrival.result.executionId = first.executionId ?? undefined;
+    return true;
+  }
+  return false;
+}
+
+function birthOf({ change: { flow, triggerId }, event }: Arrival): Birth {
+  if (!event.execution) throw new Error("An event needs either a refusal or an execution.");
+  return { flow, triggerId, eventId: event.id, execution: event.execution };
+}
+
+function rowOf({ change, event, result }: Arrival, receivedAt: number): EventRow {
+  return {
+    id: event.id,
+    flow: change.flow,
+    revision: change.revision,
+    triggerId: change.triggerId,
+    receivedAt,
+    outcome: result.outcome,
+    reason: result.reason ?? null,
+    executionId: result.executionId ?? null,
+    subject: event.subject ?? null,
+    data: event.data,
+  };
+}
+
+async function capRejected({ transaction }: Work): Promise<void> {
+  const rejected = "outcome = 'REJECTED' AND outcome <> 'STARTED'";
+  const newestExtra = `SELECT id FROM events WHERE ${rejected} ORDER BY id DESC LIMIT 1 OFFSET ${MAX_REJECTED}`;
+  await transaction.execute(`DELETE FROM events WHERE ${rejected} AND id <= (${newestExtra})`);
+}

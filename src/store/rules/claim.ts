@@ -1,0 +1,187 @@
+import type { FlowKey } from "../../model/execution.ts";
+import { requestsOf } from "../gate-table.ts";
+import { BEFORE_FLOW_LANES, mayTakeWorker, SERVICE_LANE, SUSPECT_LANE } from "../lanes.ts";
+import { type ExecutionRow, executions, type JobRow, type JournalRow, journal } from "../schema.ts";
+import type { Work } from "../work.ts";
+
+/** Bounds one transaction. The rest is left for the next claim, which follows at once. */
+const MAX_AT_ONCE = 1000;
+
+export interface Claim {
+  kind: "claim";
+  /** Workers on offer. */
+  free: number;
+  /** Workers in use, by flow. */
+  held: Record<FlowKey, number>;
+  /** Flows take turns: this claim looks at those after the one named. */
+  after: string;
+  /** Whether it takes jobs that need no worker. */
+  service: boolean;
+  suspect: boolean;
+}
+
+/** All that an execution needs to go on. */
+export interface ExecutionStart
+  extends Pick<ExecutionRow, "revision" | "triggerId" | "eventId" | "createdAt" | "particulars"> {
+  eventData: string | null;
+  entries: JournalRow[];
+}
+
+export interface ClaimedJob extends Pick<JobRow, "id" | "kind" | "flow" | "lane" | "epoch" | "calls" | "payload"> {
+  /** It slept before its gates, and has to pass them before it may run. */
+  beforeGates: boolean;
+  execution?: ExecutionStart;
+}
+
+export interface Claimed {
+  jobs: ClaimedJob[];
+  /** This node's running jobs that were called. */
+  called: { id: string; calls: number; entries: JournalRow[] }[];
+  /** The flows that were looked at, and of them those with more jobs ready. */
+  seen: FlowKey[];
+  waiting: FlowKey[];
+  /** False when flows beyond the last in `seen` may have jobs ready too. */
+  reachedEnd: boolean;
+  serviceWaiting: boolean;
+  suspectWaiting: boolean;
+  nextDueAt: number | null;
+}
+
+const readyJobs = ({ transaction }: Work): string =>
+  `SELECT * FROM jobs WHERE status = 'ready' AND lane = :lane ORDER BY priority, id LIMIT :count ${transaction.skipLocked}`;
+
+// Steps through the ready index one lane at a time, so a long backlog costs a single look.
+const READY_FLOWS = `
+  WITH RECURSIVE lanes (lane) AS (
+    SELECT min(lane) FROM jobs WHERE status = 'ready' AND lane > :after
+    UNION ALL
+    SELECT (SELECT min(lane) FROM jobs WHERE status = 'ready' AND lane > lanes.lane) FROM lanes WHERE lane IS NOT NULL
+  )
+  SELECT lane FROM lanes WHERE lane IS NOT NULL LIMIT :count`;
+
+export async function claim(changes: Claim[], work: Work): Promise<Claimed[]> {
+  const results: Claimed[] = [];
+  for (const change of changes) results.push(await claimOnce(change, work));
+  return results;
+}
+
+async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
+  const { transaction, jobs, node } = work;
+  const nextDueAt = await wakeDue(work);
+  const called = await takeCalls(work);
+
+  const flowCount = Math.max(change.free, 32);
+  const after = change.after || BEFORE_FLOW_LANES;
+  const seen = (await transaction.query<{ lane: string }>(READY_FLOWS, { after, count: flowCount })).map(
+    ({ lane }) => lane,
+  );
+  const share = Math.ceil(change.free / Math.max(seen.length, 1));
+  // One more than may be taken, to learn whether more are waiting.
+  const ready = await transaction.queryEach<JobRow>(readyJobs(work), [
+    { lane: SERVICE_LANE, count: change.service ? MAX_AT_ONCE + 1 : 0 },
+    { lane: SUSPECT_LANE, count: 2 },
+    ...seen.map((lane) => ({ lane, count: share + 1 })),
+  ]);
+  const service = ready.filter(({ lane }) => lane === SERVICE_LANE);
+  const suspects = ready.filter(({ lane }) => lane === SUSPECT_LANE);
+  const candidates = ready.filter(({ lane, flow }) => lane === flow);
+
+  const offered = [
+    ...service.slice(0, MAX_AT_ONCE),
+    ...suspects.slice(0, change.suspect ? 1 : 0),
+    ...shareOut(candidates, share, change),
+  ];
+  const taken = node === undefined ? [] : jobs.adopt(offered);
+  for (const job of taken) jobs.claim(job, node ?? "");
+  const stillReady = ({ status }: JobRow): boolean => status === "ready";
+
+  return {
+    jobs: await describe(taken, work),
+    called,
+    seen,
+    waiting: [...new Set(candidates.filter(stillReady).map(({ flow }) => flow))],
+    reachedEnd: seen.length < flowCount,
+    serviceWaiting: service.some(stillReady),
+    suspectWaiting: suspects.some(stillReady),
+    nextDueAt,
+  };
+}
+
+/** Makes due jobs ready, and gives the time of the next. */
+async function wakeDue(work: Work): Promise<number | null> {
+  const { transaction, jobs, now } = work;
+  await work.flush();
+  const sleeping = "FROM jobs WHERE status = 'sleeping'";
+  const due = await transaction.query<JobRow>(
+    `SELECT * ${sleeping} AND dueAt <= :now ORDER BY dueAt LIMIT ${MAX_AT_ONCE} ${transaction.skipLocked}`,
+    { now },
+  );
+  for (const job of jobs.adopt(due)) jobs.move(job, "ready");
+  await jobs.flush();
+  const [next] = await transaction.query<{ dueAt: number | null }>(`SELECT min(dueAt) AS dueAt ${sleeping}`);
+  return next?.dueAt ?? null;
+}
+
+async function takeCalls({ transaction, jobs, node }: Work): Promise<Claimed["called"]> {
+  const sql = `SELECT * FROM jobs WHERE inbox IS NOT NULL AND owner = :node ${transaction.skipLocked}`;
+  const called = jobs.adopt(await transaction.query<JobRow>(sql, { node: node ?? "" }));
+  const keys = called.flatMap((job) => {
+    const inbox: string[] = JSON.parse(job.inbox ?? "[]");
+    job.inbox = null;
+    jobs.touch(job);
+    return inbox.map((key) => ({ executionId: job.id, key }));
+  });
+  const entries = byExecution(await transaction.find(journal, keys));
+  return called.map(({ id, calls }) => ({ id, calls, entries: entries.get(id) ?? [] }));
+}
+
+/** Gives each free worker to the flow that holds the fewest. */
+function shareOut(candidates: JobRow[], share: number, { free, held }: Claim): JobRow[] {
+  const counts = new Map<FlowKey, number>();
+  const ranked = candidates.flatMap((job) => {
+    const place = counts.get(job.flow) ?? 0;
+    counts.set(job.flow, place + 1);
+    return place < share ? [{ job, rank: (held[job.flow] ?? 0) + place }] : [];
+  });
+  ranked.sort((first, second) => first.rank - second.rank);
+  return ranked.filter(({ rank }, taken) => mayTakeWorker(rank, free - taken)).map(({ job }) => job);
+}
+
+async function describe(taken: JobRow[], { transaction, now }: Work): Promise<ClaimedJob[]> {
+  const beforeGates = (job: JobRow): boolean => job.lane !== SERVICE_LANE && job.held < requestsOf(job).length;
+  const running = taken.filter((job) => job.kind === "execution" && !beforeGates(job));
+  const rows = await transaction.queryEach<ExecutionStart & Pick<ExecutionRow, "id" | "startedAt">>(
+    `SELECT x.id, x.revision, x.triggerId, x.eventId, x.createdAt, x.startedAt, x.particulars, e.data AS eventData
+     FROM executions x LEFT JOIN events e ON e.id = x.eventId WHERE x.id = :id`,
+    running.map(({ id }) => ({ id })),
+  );
+  // A job that was never claimed, called or restarted has no journal.
+  const resumed = running.filter(({ epoch, calls }) => epoch > 1 || calls > 0);
+  const entries = byExecution(
+    await transaction.queryEach<JournalRow>(
+      "SELECT * FROM journal WHERE executionId = :id",
+      resumed.map(({ id }) => ({ id })),
+    ),
+  );
+  const starts = new Map(rows.map((row) => [row.id, { ...row, entries: entries.get(row.id) ?? [] }]));
+  const working = running.filter(({ lane }) => lane !== SERVICE_LANE);
+  await transaction.update(
+    executions,
+    ["state", "startedAt"],
+    working.map(({ id }) => ({ id, state: "RUNNING" as const, startedAt: starts.get(id)?.startedAt ?? now })),
+  );
+  return taken.map((job) => {
+    const { id, kind, flow, lane, epoch, calls, payload } = job;
+    return { id, kind, flow, lane, epoch, calls, payload, beforeGates: beforeGates(job), execution: starts.get(id) };
+  });
+}
+
+function byExecution(rows: JournalRow[]): Map<string, JournalRow[]> {
+  const groups = new Map<string, JournalRow[]>();
+  for (const row of rows) {
+    const group = groups.get(row.executionId);
+    if (group) group.push(row);
+    else groups.set(row.executionId, [row]);
+  }
+  return groups;
+}

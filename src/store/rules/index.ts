@@ -1,0 +1,43 @@
+import { admit } from "./admit.ts";
+import { claim } from "./claim.ts";
+import { signal, stop } from "./control.ts";
+import { endJob, requeue, resizeGates, sleepJob, wakeJob } from "./jobs.ts";
+import { join, leave, reap } from "./nodes.ts";
+import { finish, progress } from "./progress.ts";
+import { pruneEvents, pruneExecutions, pruneIdentities } from "./prune.ts";
+import { start } from "./start.ts";
+import { reportTrigger, setPaused } from "./triggers.ts";
+
+/**
+ * Every kind of change, in the order in which a batch applies them: what frees a gate comes before what takes one, and
+ * claiming comes last so that it sees the rest. A change that names a `flow` holds that flow's lock.
+ */
+export const rules = {
+  join,
+  progress,
+  finish,
+  sleepJob,
+  endJob,
+  stop,
+  signal,
+  resizeGates,
+  requeue,
+  setPaused,
+  reportTrigger,
+  admit,
+  start,
+  wakeJob,
+  pruneExecutions,
+  pruneEvents,
+  pruneIdentities,
+  reap,
+  leave,
+  claim,
+};
+
+type Rules = typeof rules;
+
+export type Change = Parameters<Rules[keyof Rules]>[0][number];
+
+export type ResultOf<C extends Change> =
+  Awaited<ReturnType<Rules[C["kind"]]>> extends (infer Result)[] ? Result : undefined;

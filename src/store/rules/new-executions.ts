@@ -1,0 +1,81 @@
+import type { FlowKey } from "../../model/execution.ts";
+import type { State } from "../../model/states.ts";
+import type { GateRequest } from "../gate-ids.ts";
+import { type ExecutionRow, executions, type JobRow, pins } from "../schema.ts";
+import type { Work } from "../work.ts";
+
+export interface NewExecution {
+  id: string;
+  revision: number;
+  createdAt: number;
+  /** JSON of `Particulars`. */
+  particulars?: string;
+  gates?: GateRequest[];
+  /** Lower goes first, and 0 is live work. */
+  priority?: number;
+  startAt?: number;
+  /** Other executions and events whose files it reads. */
+  pins?: string[];
+  /** The committing node has a worker ready, and runs it from memory if no gate stops it. */
+  claim?: boolean;
+}
+
+export interface Birth {
+  flow: FlowKey;
+  triggerId: string | null;
+  eventId: string | null;
+  execution: NewExecution;
+}
+
+/** Stores executions with their jobs, in order, and gives the state in which each begins: RUNNING if it was claimed. */
+export async function createExecutions(births: Birth[], work: Work): Promise<State[]> {
+  const gated: JobRow[] = [];
+  const born = births.map((birth) => {
+    const { id, gates, priority, startAt } = birth.execution;
+    const job = work.jobs.add({
+      id,
+      kind: "execution",
+      flow: birth.flow,
+      lane: birth.flow,
+      priority,
+      gates: gates && JSON.stringify(gates),
+    });
+    if (startAt !== undefined && startAt > work.now) work.jobs.move(job, "sleeping", startAt);
+    else if (gates) gated.push(job);
+    return { birth, job };
+  });
+  await work.gates.enter(gated);
+
+  const rows = born.map(({ birth: { flow, triggerId, eventId, execution }, job }): ExecutionRow => {
+    const state = begin(job, execution, work);
+    return {
+      id: execution.id,
+      flow,
+      revision: execution.revision,
+      triggerId,
+      eventId,
+      state,
+      createdAt: execution.createdAt,
+      startedAt: state === "RUNNING" ? work.now : null,
+      endedAt: null,
+      particulars: execution.particulars ?? null,
+      outputs: null,
+      lastEntries: null,
+    };
+  });
+  await work.transaction.insert(executions, rows);
+  const pinned = births.flatMap(
+    ({ execution }) => execution.pins?.map((pinnedId) => ({ pinnedId, jobId: execution.id })) ?? [],
+  );
+  await work.transaction.insert(pins, pinned, "keep");
+  return rows.map(({ state }) => state);
+}
+
+function begin(job: JobRow, { claim }: NewExecution, work: Work): State {
+  const refusal = work.stops.get(job.id);
+  if (refusal) return refusal.state;
+  if (job.status === "blocked") return "QUEUED";
+  if (job.status !== "ready" || !claim || work.node === undefined) return "CREATED";
+  work.jobs.claim(job, work.node);
+  return "RUNNING";
+}

@@ -1,0 +1,67 @@
+import { events, executions, type IdentityRow, identities, journal, logs, pins } from "../schema.ts";
+import type { Work } from "../work.ts";
+
+/** Deletes those of the listed rows that no live work needs. Its result is their ids. */
+interface Prune<Kind> {
+  kind: Kind;
+  ids: string[];
+}
+
+const UNPINNED = "NOT EXISTS (SELECT 1 FROM pins JOIN jobs ON jobs.id = pins.jobId WHERE pins.pinnedId = :id)";
+
+export async function pruneExecutions(changes: Prune<"pruneExecutions">[], work: Work): Promise<string[][]> {
+  const { transaction } = work;
+  const unused = `SELECT id FROM executions
+    WHERE id = :id AND NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.id = :id) AND ${UNPINNED}`;
+  return removeUnused(changes, unused, work, async (rows) => {
+    const owned = rows.map(({ id }) => ({ executionId: id }));
+    await transaction.remove(journal, owned, ["executionId"]);
+    await transaction.remove(logs, owned, ["executionId"]);
+    await transaction.remove(executions, rows);
+  });
+}
+
+export async function pruneEvents(changes: Prune<"pruneEvents">[], work: Work): Promise<string[][]> {
+  const unused = `SELECT id FROM events
+    WHERE id = :id AND outcome <> 'HELD' AND (outcome <> 'BATCHED' OR executionId IS NOT NULL) AND ${UNPINNED}
+    AND (outcome = 'DUPLICATE' OR NOT EXISTS (SELECT 1 FROM executions WHERE executions.id = events.executionId))`;
+  return removeUnused(changes, unused, work, (rows) => work.transaction.remove(events, rows));
+}
+
+async function removeUnused(
+  changes: Prune<string>[],
+  unusedQuery: string,
+  work: Work,
+  remove: (rows: { id: string }[]) => Promise<void>,
+): Promise<string[][]> {
+  await work.flush();
+  const listed = changes.flatMap(({ ids }) => ids.map((id) => ({ id })));
+  const rows = await work.transaction.queryEach<{ id: string }>(unusedQuery, listed);
+  await remove(rows);
+  await work.transaction.remove(
+    pins,
+    rows.map(({ id }) => ({ pinnedId: id })),
+    ["pinnedId"],
+  );
+  await work.transaction.reclaimSpace();
+  const removed = new Set(rows.map(({ id }) => id));
+  return changes.map(({ ids }) => ids.filter((id) => removed.has(id)));
+}
+
+export interface PruneIdentities {
+  kind: "pruneIdentities";
+  count: number;
+}
+
+/** Deletes up to `count` identities that have had their time, save those of work still to do. Gives their number. */
+export async function pruneIdentities(changes: PruneIdentities[], { transaction, now }: Work): Promise<number[]> {
+  const expired = await transaction.queryEach<Pick<IdentityRow, "key">>(
+    `SELECT key FROM identities WHERE keepUntil IS NOT NULL AND keepUntil < :now
+     AND NOT EXISTS (SELECT 1 FROM events WHERE events.id = identities.eventId)
+     AND NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.id = identities.executionId)
+     LIMIT :count ${transaction.skipLocked}`,
+    changes.map(({ count }) => ({ now, count })),
+  );
+  await transaction.remove(identities, expired);
+  return changes.map(() => expired.length);
+}

@@ -1,0 +1,101 @@
+import type { FlowKey } from "../../model/execution.ts";
+import { type TriggerRow, triggers } from "../schema.ts";
+import type { Work } from "../work.ts";
+
+export interface TriggerRef {
+  flow: FlowKey;
+  triggerId: string;
+}
+
+export function blankTrigger({ flow, triggerId }: TriggerRef): TriggerRow {
+  return {
+    flow,
+    triggerId,
+    pausedBecause: null,
+    failingSince: null,
+    lastSuccess: null,
+    lastError: null,
+    lastErrorAt: null,
+    warning: null,
+    lastEventAt: null,
+    next: null,
+    lag: null,
+  };
+}
+
+const keyOf = ({ flow, triggerId }: TriggerRef): string => `${flow} ${triggerId}`;
+
+/** The trigger rows that one rule reads and changes. A trigger gets its row with its first change. */
+export class TriggerBook {
+  private readonly rows = new Map<string, TriggerRow>();
+  private readonly changed = new Set<TriggerRow>();
+
+  constructor(private readonly work: Work) {}
+
+  async load(wanted: TriggerRef[]): Promise<void> {
+    for (const trigger of wanted) this.get(trigger);
+    const stored = await this.work.transaction.find(triggers, [...this.rows.values()]);
+    for (const row of stored) this.rows.set(keyOf(row), row);
+  }
+
+  get(trigger: TriggerRef): TriggerRow {
+    const key = keyOf(trigger);
+    const row = this.rows.get(key) ?? blankTrigger(trigger);
+    this.rows.set(key, row);
+    return row;
+  }
+
+  edit(trigger: TriggerRef): TriggerRow {
+    const row = this.get(trigger);
+    this.changed.add(row);
+    return row;
+  }
+
+  /** To the second, which spares a busy trigger a write in every commit. */
+  noteEvent(trigger: TriggerRef): TriggerRow {
+    const row = this.get(trigger);
+    if (Math.abs(this.work.now - (row.lastEventAt ?? 0)) < 1000) return row;
+    row.lastEventAt = this.work.now;
+    row.lastSuccess = this.work.now;
+    this.changed.add(row);
+    return row;
+  }
+
+  flush(): Promise<void> {
+    return this.work.transaction.insert(triggers, [...this.changed], "replace");
+  }
+}
+
+export interface SetPaused extends TriggerRef {
+  kind: "setPaused";
+  /** Null resumes. */
+  because: string | null;
+}
+
+export async function setPaused(changes: SetPaused[], work: Work): Promise<undefined> {
+  const book = new TriggerBook(work);
+  await book.load(changes);
+  for (const change of changes) book.edit(change).pausedBecause = change.because;
+  await book.flush();
+}
+
+/** How a trigger's source is doing. What it leaves out stays as it is. */
+export interface ReportTrigger extends TriggerRef, Partial<Pick<TriggerRow, "warning" | "next" | "lag">> {
+  kind: "reportTrigger";
+  /** Null is a success. */
+  error?: string | null;
+}
+
+export async function reportTrigger(changes: ReportTrigger[], work: Work): Promise<undefined> {
+  const book = new TriggerBook(work);
+  await book.load(changes);
+  for (const change of changes) {
+    const row = book.edit(change);
+    const { error, warning = row.warning, next = row.next, lag = row.lag } = change;
+    Object.assign(row, { warning, next, lag });
+    if (error === null) Object.assign(row, { failingSince: null, lastSuccess: work.now });
+    if (error)
+      Object.assign(row, { failingSince: row.failingSince ?? work.now, lastError: error, lastErrorAt: work.now });
+  }
+  await book.flush();
+}

@@ -1,0 +1,134 @@
+import type { Clock } from "../model/clock.ts";
+import { newId } from "../model/ids.ts";
+import { TriplineError } from "../model/problem.ts";
+import type { Commit, Fence } from "./batch.ts";
+import type { Database, Reader } from "./dialect.ts";
+import type { Hints } from "./job-table.ts";
+import type { Change, ResultOf } from "./rules/index.ts";
+
+const MAX_BATCH = 2000;
+const MAX_QUEUE = 20_000;
+
+/** How long a node may stay silent before the others take its jobs. */
+export const LEASE_MS = 10_000;
+
+export interface CommitOptions {
+  fence?: Fence;
+  /** Stored in the same transaction, under the same fence. */
+  alongside?: Change[];
+}
+
+export interface StoreListener {
+  committed(hints: Hints): void;
+  leaseLost(): void;
+}
+
+interface Pending {
+  commit: Commit;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+export class FencedOut extends Error {
+  constructor() {
+    super("This node no longer holds the job.");
+  }
+}
+
+export function storeUnavailable(cause: string): TriplineError {
+  return new TriplineError("store.unavailable", {
+    kind: "unavailable",
+    problem: `The store is not available: ${cause}.`,
+    fix: "Nothing was lost. Try again in a moment.",
+  });
+}
+
+export function isUnavailable(error: unknown): boolean {
+  return error instanceof TriplineError && error.kind === "unavailable";
+}
+
+/** All writers share this one queue. It flushes at once when idle, and gathers while a commit is in flight. */
+export class Store {
+  readonly read: Reader;
+  readonly shared: boolean;
+  /** This process, as the owner of jobs. It takes a new name whenever it joins. */
+  node = "";
+  listener: StoreListener | undefined;
+  private readonly queue: Pending[] = [];
+  private flushing: Promise<void> | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {
+    this.read = database.read;
+    this.shared = database.shared;
+  }
+
+  get idle(): boolean {
+    return this.flushing === undefined;
+  }
+
+  /** Resolves once the change is synced. If it rejects, nothing of it was stored. */
+  commit<C extends Change>(change: C, options?: CommitOptions): Promise<ResultOf<C>> {
+    if (this.closed) return Promise.reject(storeUnavailable("the service is stopping"));
+    // Fenced commits finish work that was accepted, and there are no more of them than running jobs.
+    if (!options?.fence && this.queue.length >= MAX_QUEUE) return Promise.reject(storeUnavailable("it is overloaded"));
+    return new Promise((resolve, reject) => {
+      this.queue.push({ commit: { change, ...options }, resolve: resolve as Pending["resolve"], reject });
+      this.flushing ??= this.flush();
+    });
+  }
+
+  /** Takes a lease under a new name. Where no other node can exist, every earlier one is dead, and its jobs are free. */
+  async join(): Promise<void> {
+    const node = newId(this.clock.now());
+    await this.commit({ kind: "join", node, leaseMs: LEASE_MS, alone: !this.shared });
+    this.node = node;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.flushing;
+    await this.database.close();
+  }
+
+  private async flush(): Promise<void> {
+    do {
+      // Lets the requests that arrived in the same turn of the event loop share the commit.
+      await new Promise(setImmediate);
+      await this.send(this.queue.splice(0, MAX_BATCH));
+    } while (this.queue.length > 0);
+    this.flushing = undefined;
+  }
+
+  private async send(batch: Pending[]): Promise<void> {
+    const { node } = this;
+    try {
+      const { results, fencedOut, leaseLost, hints } = await this.database.commit({
+        now: this.clock.now(),
+        node,
+        leaseMs: this.shared ? LEASE_MS : undefined,
+        commits: batch.map(({ commit }) => commit),
+      });
+      for (const position of fencedOut) batch[position]?.reject(new FencedOut());
+      for (const [position, pending] of batch.entries()) pending.resolve(results[position]);
+      if (leaseLost && node === this.node) this.listener?.leaseLost();
+      this.listener?.committed(hints);
+    } catch (error) {
+      await this.isolate(batch, error);
+    }
+  }
+
+  // One bad change must fail alone, so a failed batch is tried again in halves.
+  private async isolate(batch: Pending[], error: unknown): Promise<void> {
+    if (batch.length === 1 || isUnavailable(error)) {
+      for (const pending of batch) pending.reject(error);
+      return;
+    }
+    const half = Math.ceil(batch.length / 2);
+    await this.send(batch.slice(0, half));
+    await this.send(batch.slice(half));
+  }
+}

@@ -1,0 +1,8 @@
+import { coreTables } from "./schema.ts";
+import type { AnyTable } from "./table.ts";
+
+/** Every table of the current format. */
+export const tables: AnyTable[] = [
+  ...coreTables,
+  // A feature's tables are declared beside its rules.
+];
