@@ -1,7 +1,7 @@
 // Which folders of src/ each may import, besides itself and `model`. `app` wires them together and may import all.
 const mayImport = {
   model: [],
-  plugin: [],
+  plugin: ["calendar"],
   expression: [],
   calendar: [],
   connectors: [],
@@ -12,7 +12,7 @@ const mayImport = {
   jobs: ["store"],
   intake: ["flow", "plugin", "calendar", "jobs", "store"],
   runner: ["flow", "plugin", "calendar", "jobs", "store"],
-  operations: ["flow", "intake", "store"],
+  operations: ["flow", "calendar", "intake", "store"],
   importers: ["flow", "calendar"],
   http: ["operations"],
   cli: ["operations"],

@@ -1,8 +1,8 @@
 import cronstrue from "cronstrue";
 import type { Cron } from "./cron.ts";
 import { type Recurrence, type RecurrenceSchedule, scheduleInForce } from "./recurrence.ts";
-import { spanInWords } from "./span.ts";
-import { ascending, DAY, HOUR, MINUTE } from "./timeline.ts";
+import { NO_TIME, spanInWords } from "./span.ts";
+import { ascending, DAY, HOUR, MINUTE, type TimeRange } from "./timeline.ts";
 import type { WindowShape } from "./windows.ts";
 import { formatClock, type Zone } from "./zone.ts";
 
@@ -27,8 +27,23 @@ export function recurrenceInWords(recurrence: Recurrence, zone: Zone): string {
   return [every, daysInWords(schedule), timesInWords(schedule, zone.wallAt(start) % DAY)].filter(Boolean).join(" ");
 }
 
-export function windowsInWords({ size, every }: WindowShape): string {
-  return `Windows of ${spanInWords(size)}${every ? `, one every ${spanInWords(every)}` : ""}`;
+export function datesInWords(times: number[], zone: Zone): string {
+  const dates = ascending(times).map((time) => zone.format(time));
+  return dates.length > MOST_TIMES_LISTED
+    ? `At ${dates.length} times from ${dates[0]} to ${dates.at(-1)}`
+    : `At ${list(dates)}`;
+}
+
+export function windowsInWords({ size, every, start, end, zone }: WindowShape, delay: number): string {
+  const step = every ? `, one every ${spanInWords(every)}` : "";
+  const wait = delay > 0 ? `, each due ${spanInWords({ ...NO_TIME, milliseconds: delay })} after it ends` : "";
+  return `Windows of ${spanInWords(size)}${step}${wait}${rangeInWords({ from: start, to: end }, zone)}`;
+}
+
+/** A clause to append; empty for a range with no bounds. */
+export function rangeInWords({ from, to }: Partial<TimeRange>, zone: Zone): string {
+  const start = from === undefined ? "" : `, from ${zone.format(from)}`;
+  return to === undefined ? start : `${start}, until ${zone.format(to)}`;
 }
 
 function daysInWords({ weekDays, monthDays, monthlyOccurrences }: RecurrenceSchedule): string | undefined {

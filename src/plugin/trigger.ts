@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { z } from "zod";
+import type { Timetable } from "../calendar/timetable.ts";
 import type { Admission, MarkChange } from "../model/event.ts";
 import type { FinalState } from "../model/states.ts";
 import type { Data } from "../model/value.ts";
@@ -111,6 +112,9 @@ export interface TriggerDefinition<Schema extends z.ZodObject = z.ZodObject> ext
   listen?(context: SourceContext<z.output<Schema>>): Promise<void>;
   /** For a source that shares itself out among readers. Otherwise one node at a time runs the trigger. */
   listensOnEveryNode?: boolean;
+
+  /** For a trigger whose source is the clock. Its events are the slots of this timetable. */
+  timetable?(config: z.output<Schema>): Timetable;
 
   /** Serves an event's file that is not in our storage. */
   openFile?(context: StoredEventContext<z.output<Schema>>, name: string): Promise<{ body: Readable; size: number }>;
