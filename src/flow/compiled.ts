@@ -1,5 +1,6 @@
 import type { FlowKey, Labels, RetryPolicy } from "../model/execution.ts";
 import type { LogLevel } from "../model/log.ts";
+import type { SourceLocation } from "../model/problem.ts";
 import type { FinalState } from "../model/states.ts";
 import type { Scope } from "../model/template.ts";
 import type { Data, MaybePromise } from "../model/value.ts";
@@ -37,6 +38,8 @@ export interface Flow {
   readonly errors: readonly Task[];
   readonly finally: readonly Task[];
   readonly afterExecution: readonly Task[];
+  /** As declared, in the current spelling and with `required` filled in: all that a run form needs. */
+  readonly inputs: readonly Data[];
   /** Checks the given values and adds the defaults. Undefined when the flow has no inputs. */
   resolveInputs(given: Data | undefined, scope: Scope): MaybePromise<Data | undefined>;
   readonly outputs: Rendered<Data> | undefined;
@@ -49,6 +52,13 @@ export interface Concurrency {
 
 export interface Task {
   readonly id: string;
+  readonly description: string | undefined;
+  /** Where it starts in the flow's source. */
+  readonly line: number;
+  /** Every task directly inside this one, by the key that holds it: `tasks`, `then`, `cases.red`, `errors`. */
+  readonly branches: ReadonlyMap<string, readonly Task[]>;
+  /** The siblings that it waits for, inside a Dag. */
+  readonly dependsOn: readonly string[] | undefined;
   readonly definition: TaskDefinition | ControlDefinition;
   readonly config: Rendered<Config>;
   readonly runIf: Rendered<boolean> | undefined;
@@ -74,6 +84,9 @@ export interface Filter {
 
 export interface Trigger {
   readonly id: string;
+  readonly description: string | undefined;
+  /** Where it starts in the flow's source. */
+  readonly at: SourceLocation;
   readonly definition: TriggerDefinition;
   /** The type's own keys as written, after spellings and `pluginDefaults`. */
   readonly given: Data;

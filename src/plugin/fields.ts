@@ -35,8 +35,10 @@ export interface FieldRole {
   templates?: "kept" | "refused";
   /** A value that the compiler builds, rather than one that zod parses. */
   built?:
-    | { kind: "shell" | "typed" | "task" | "condition" | "inputs" }
+    | { kind: "shell" | "typed" | "task" | "trigger" | "condition" | "inputs" }
     | { kind: "deferred" | "rendered"; inner: z.ZodType };
+  /** The rows of the spellings table that apply to this map, such as `input`. */
+  spelledAs?: string;
   /** What the docs call the field's text, such as `duration`. */
   format?: string;
 }
