@@ -1,0 +1,246 @@
+import { randomUUID } from "node:crypto";
+import type { Readable } from "node:stream";
+import type { BlobGetPropertiesResponse, BlobItem, BlobServiceClient, BlockBlobClient } from "@azure/storage-blob";
+import { TriplineError } from "../../model/problem.ts";
+import type { FileContent, Host } from "../../plugin/ports.ts";
+import { type AzureConnection, azureConnectionFields, azureServiceClient, blobEndpoint } from "../azure.ts";
+import { cachedClient, settingsOf } from "../client-cache.ts";
+import { cloudRequest, guardBody, hasStatus, type RequestLimits, TRANSFER_PATIENCE } from "../cloud-request.ts";
+import { mapInParallel } from "../in-parallel.ts";
+import { isArchiveOf, originMetadata, PARTS_AT_ONCE, unquote, wholeOrParts, wholeSeconds } from "./cloud-objects.ts";
+import {
+  badKey,
+  type CopySource,
+  type Listing,
+  type ObjectStore,
+  type Pin,
+  type Removal,
+  type StoredObject,
+  versionGone,
+  versionOf,
+  type WriteOptions,
+} from "./object-store.ts";
+
+export async function openAzureBlob(
+  host: Host,
+  connection: AzureConnection,
+  container: string,
+  signal?: AbortSignal,
+): Promise<ObjectStore> {
+  const service = await cachedClient(host, ["azure-blob", settingsOf(azureConnectionFields, connection)], async () => {
+    const sdk = await import("@azure/storage-blob");
+    const classes = { Service: sdk.BlobServiceClient, SharedKey: sdk.StorageSharedKeyCredential };
+    return azureServiceClient(classes, connection, blobEndpoint(connection));
+  });
+  return new AzureBlobStore(service, container, { timeout: connection.requestTimeout, signal });
+}
+
+class AzureBlobStore implements ObjectStore {
+  readonly seekable = false;
+  readonly isArchiveOf = isArchiveOf;
+  private readonly transferLimits: RequestLimits;
+
+  constructor(
+    private readonly service: BlobServiceClient,
+    readonly bucket: string,
+    private readonly limits: RequestLimits,
+  ) {
+    this.transferLimits = { ...limits, timeout: limits.timeout * TRANSFER_PATIENCE };
+  }
+
+  address(key: string): string {
+    return `az://${this.bucket}/${key}`;
+  }
+
+  list({ prefix = "", delimiter }: Listing = {}): AsyncGenerator<StoredObject[]> {
+    return this.pages({ prefix, delimiter });
+  }
+
+  async stat(key: string, versionId?: string): Promise<StoredObject | undefined> {
+    const properties = await this.properties(this.bucket, key, versionId);
+    return properties && fetchedBlob(key, properties);
+  }
+
+  async findKept(object: StoredObject): Promise<StoredObject | undefined> {
+    try {
+      const { value: page } = await this.pages({ prefix: object.key, includeVersions: true }).next();
+      return page?.find((kept) => kept.versionId && kept.key === object.key && versionOf(kept) === versionOf(object));
+    } catch (error) {
+      // Data Lake accounts keep no versions, and refuse the question.
+      if (hasStatus(error, 400, 403, 409)) return undefined;
+      throw error;
+    }
+  }
+
+  async read(key: string, { etag, versionId }: Pin = {}): ReturnType<ObjectStore["read"]> {
+    const action = `read ${this.address(key)}`;
+    const blob = this.blob(this.bucket, key, versionId);
+    try {
+      const reply = await cloudRequest(action, this.limits, (abortSignal) =>
+        blob.download(0, undefined, { conditions: matching(etag), abortSignal }),
+      );
+      return {
+        object: fetchedBlob(key, reply),
+        body: guardBody(action, reply.readableStreamBody as Readable, this.limits),
+      };
+    } catch (error) {
+      if (isOtherVersion(error)) return undefined;
+      throw error;
+    }
+  }
+
+  async write(
+    key: string,
+    content: FileContent,
+    { size, contentType, metadata, tags, tier }: WriteOptions = {},
+  ): Promise<Pin> {
+    const blob = this.blob(this.bucket, key);
+    const options = { blobHTTPHeaders: { blobContentType: contentType }, metadata, tags, tier };
+    const send = <Reply>(request: (abortSignal: AbortSignal) => Promise<Reply>): Promise<Reply> =>
+      cloudRequest(`write ${this.address(key)}`, this.transferLimits, request);
+    const written = ({ etag, versionId }: Pin): Pin => ({ etag: unquote(etag), versionId });
+
+    const body = await wholeOrParts(content, size);
+    if (Buffer.isBuffer(body)) {
+      return written(await send((abortSignal) => blob.upload(body, body.length, { ...options, abortSignal })));
+    }
+    const blocks = await mapInParallel(body, PARTS_AT_ONCE, async (part) => {
+      // Random, so that two writers of one blob cannot mix their blocks.
+      const id = btoa(randomUUID());
+      await send((abortSignal) => blob.stageBlock(id, part, part.length, { abortSignal }));
+      return id;
+    });
+    return written(await send((abortSignal) => blob.commitBlockList(blocks, { ...options, abortSignal })));
+  }
+
+  async copy({ bucket, object }: CopySource, key: string, archiveOf?: StoredObject): Promise<boolean> {
+    const taken = archiveOf && (await this.properties(this.bucket, key));
+    if (taken) {
+      // Azure copies in the background, so an earlier attempt may have left a copy that is unfinished or failed.
+      if (!isArchiveOf({ ...fetchedBlob(key, taken), size: archiveOf.size }, archiveOf)) return false;
+      if (taken.copyStatus === "pending") throw stillCopying(this.address(key));
+      if ((taken.copyStatus ?? "success") === "success") return taken.contentLength === archiveOf.size;
+    }
+
+    const from = `az://${bucket}/${object.key}`;
+    const source = await this.properties(bucket, object.key, object.versionId);
+    if (!source || unquote(source.etag) !== object.etag) throw versionGone(from);
+    const options = {
+      metadata: { ...source.metadata, ...(archiveOf && originMetadata(archiveOf)) },
+      sourceConditions: matching(object.etag),
+      conditions: archiveOf && !taken ? { ifNoneMatch: "*" } : matching(taken && unquote(taken.etag)),
+      intervalInMs: 1000,
+    };
+    const { url } = this.blob(bucket, object.key, object.versionId);
+    const target = this.blob(this.bucket, key);
+    const action = `copy ${from} to ${this.address(key)}`;
+    const copying = await cloudRequest(action, this.transferLimits, (abortSignal) =>
+      target.beginCopyFromURL(url, { ...options, abortSignal }),
+    );
+    while (!copying.isDone()) {
+      await new Promise((resolve) => setTimeout(resolve, options.intervalInMs));
+      await cloudRequest(action, this.limits, (abortSignal) => copying.poll({ abortSignal }));
+    }
+    await cloudRequest(action, this.limits, () => copying.pollUntilDone());
+    return true;
+  }
+
+  async delete(key: string, etag?: string): Promise<Removal> {
+    const blob = this.blob(this.bucket, key);
+    try {
+      await cloudRequest(`delete ${this.address(key)}`, this.limits, (abortSignal) =>
+        blob.delete({ conditions: matching(etag), abortSignal }),
+      );
+    } catch (error) {
+      if (!isOtherVersion(error)) throw error;
+    }
+    return {};
+  }
+
+  async create(): Promise<void> {
+    await cloudRequest(`create ${this.address("")}`, this.limits, (abortSignal) =>
+      this.service.getContainerClient(this.bucket).createIfNotExists({ abortSignal }),
+    );
+  }
+
+  private async *pages(query: {
+    prefix: string;
+    delimiter?: string;
+    includeVersions?: boolean;
+  }): AsyncGenerator<StoredObject[], undefined> {
+    const { prefix, delimiter, includeVersions } = query;
+    const container = this.service.getContainerClient(this.bucket);
+    let continuationToken: string | undefined;
+    do {
+      const page = await cloudRequest(`list ${this.address(prefix)}`, this.limits, async (abortSignal) => {
+        // Only its metadata tells a Data Lake folder from an empty file.
+        const options = { prefix: prefix || undefined, includeMetadata: true, includeVersions, abortSignal };
+        const blobs = delimiter ? container.listBlobsByHierarchy(delimiter, options) : container.listBlobsFlat(options);
+        const { value } = await blobs.byPage({ continuationToken }).next();
+        return value as { segment: { blobItems: BlobItem[] }; continuationToken?: string };
+      });
+      yield page.segment.blobItems.map(listedBlob);
+      continuationToken = page.continuationToken;
+    } while (continuationToken);
+  }
+
+  private blob(container: string, key: string, versionId?: string): BlockBlobClient {
+    // A URL would resolve such a name to some other blob.
+    if (/^$|(^|[/\\])\.{1,2}([/\\]|$)/.test(key)) throw badKey(`az://${container}/${key}`);
+    const blob = this.service.getContainerClient(container).getBlockBlobClient(key);
+    return versionId ? blob.withVersion(versionId).getBlockBlobClient() : blob;
+  }
+
+  private async properties(
+    container: string,
+    key: string,
+    versionId?: string,
+  ): Promise<BlobGetPropertiesResponse | undefined> {
+    const address = `az://${container}/${key}`;
+    const blob = this.blob(container, key, versionId);
+    try {
+      return await cloudRequest(`look at ${address}`, this.limits, (abortSignal) =>
+        blob.getProperties({ abortSignal }),
+      );
+    } catch (error) {
+      if (isOtherVersion(error)) return undefined;
+      if (hasStatus(error, 400) && /^(InvalidUri|OutOfRangeInput)$/.test(error.reason ?? ""))
+        throw badKey(address, error);
+      throw error;
+    }
+  }
+}
+
+function matching(etag: string | undefined): { ifMatch?: string } {
+  return { ifMatch: etag && `"${etag}"` };
+}
+
+// A lease also gives 412, and a missing container 404. Neither says anything about the blob.
+function isOtherVersion(error: unknown): boolean {
+  return hasStatus(error, 404, 412) && !/^(ContainerNotFound|Lease)/.test(error.reason ?? "");
+}
+
+function stillCopying(address: string): TriplineError {
+  return new TriplineError("storage.still-copying", {
+    problem: `Azure is still copying to ${address}.`,
+    kind: "unavailable",
+  });
+}
+
+function listedBlob({ name, properties, metadata, versionId }: Omit<BlobItem, "deleted" | "snapshot">): StoredObject {
+  return {
+    key: name,
+    etag: unquote(properties.etag),
+    size: properties.contentLength ?? 0,
+    modifiedAt: wholeSeconds(properties.lastModified),
+    isFolder: name.endsWith("/") || metadata?.hdi_isfolder === "true",
+    versionId,
+    contentType: properties.contentType,
+    metadata,
+  };
+}
+
+function fetchedBlob(name: string, reply: Omit<BlobGetPropertiesResponse, "_response">): StoredObject {
+  const { etag = "", lastModified = new Date(0), contentLength, contentType, metadata, versionId } = reply;
+  return listedBlob({ name, properties: { etag, lastModified, contentLength, contentType }, metadata, versionId });
+}
