@@ -1,0 +1,123 @@
+import { isData, type Value } from "./value.ts";
+
+/** Hides the secrets in text that is about to be shown or logged. */
+export interface Masker {
+  mask(text: string): string;
+}
+
+export const MASK = "******";
+
+// Hiding every "1" or "on" would ruin a log, and show the secret by the gaps it leaves.
+const SHORTEST_SECRET = 3;
+// A part of a secret, such as one of its lines, must be long enough not to be ordinary text.
+const SHORTEST_PART = 8;
+
+/** Masks every text in a value, keys included. */
+export function maskValue<T extends Value | undefined>(value: T, masker: Masker): T;
+export function maskValue(value: Value | undefined, masker: Masker): Value | undefined {
+  if (typeof value === "string") return masker.mask(value);
+  if (Array.isArray(value)) return value.map((item) => maskValue(item, masker));
+  if (isData(value)) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [masker.mask(key), maskValue(item, masker)]));
+  }
+  if (typeof value !== "number" && typeof value !== "bigint") return value;
+  const masked = masker.mask(String(value));
+  return masked === String(value) ? value : masked;
+}
+
+/** A masker that is told each secret, and hides it as written and in its escaped and encoded forms. */
+export function createMasker(): Masker & { remember(secret: string): void } {
+  const secrets = new Set<string>();
+  const forms = new Set<string>();
+  let anyForm: RegExp | undefined;
+
+  return {
+    remember(secret) {
+      if (secret.trim().length < SHORTEST_SECRET || secrets.has(secret)) return;
+      secrets.add(secret);
+      for (const form of formsOf(secret)) forms.add(form);
+      anyForm = undefined;
+    },
+
+    mask(text) {
+      if (forms.size === 0) return text;
+      anyForm ??= quickTestFor(forms);
+      return anyForm.test(text) ? hide(text, forms) : text;
+    },
+  };
+}
+
+/** Matches the start of any form. Most text holds no secret, and is let through after this one pass. */
+function quickTestFor(forms: Set<string>): RegExp {
+  const starts = new Set([...forms].map((form) => form.slice(0, 16).replace(/[^\w\s]/g, "\\$&")));
+  return new RegExp([...starts].join("|"));
+}
+
+/** Finds every stretch before replacing any, so that secrets that overlap leave nothing of each other showing. */
+function hide(text: string, forms: Set<string>): string {
+  const stretches: [start: number, end: number][] = [];
+  for (const form of forms) {
+    for (let at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + 1)) stretches.push([at, at + form.length]);
+  }
+  let masked = "";
+  let done = 0;
+  for (const [start, end] of stretches.sort(([first], [second]) => first - second)) {
+    if (start >= done) masked += text.slice(done, start) + MASK;
+    done = Math.max(done, end);
+  }
+  return masked + text.slice(done);
+}
+
+function formsOf(secret: string): string[] {
+  const lines = secret.split(/[\r\n]+/).map((line) => line.trim());
+  const parts = [...lines, ...textsInJson(secret)].filter((part) => part.length >= SHORTEST_PART);
+  const texts = new Set([secret, secret.trim(), ...parts]);
+  return [...texts].flatMap((text) => [text, ...escapedForms(text)]).concat(base64Forms(secret));
+}
+
+/** A secret that is a JSON document, such as a key file, is used field by field. */
+function textsInJson(secret: string): string[] {
+  const texts: string[] = [];
+  try {
+    JSON.parse(secret, (_key, value: unknown) => typeof value === "string" && texts.push(value, ...value.split("\n")));
+  } catch {
+    // Most secrets are not JSON.
+  }
+  return texts;
+}
+
+function escapedForms(text: string): string[] {
+  const inJson = (plain: string): string => JSON.stringify(plain).slice(1, -1);
+  const json = inJson(text);
+  const component = encodeURIComponent(text.toWellFormed());
+  const strict = component.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  return [
+    json,
+    inJson(json),
+    json.replaceAll("/", "\\/"),
+    json.replace(/[\x7f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+    json.replaceAll("'", "\\'"),
+    text.replace(/['\\]/g, "\\$&"),
+    text.replaceAll("'", "\\'"),
+    text.replaceAll('"', '\\"'),
+    text.replaceAll("'", "'\\''"),
+    text.replace(/[^\w/.:@%+=-]/g, "\\$&"),
+    component,
+    strict,
+    strict.replaceAll("%2F", "/"),
+    strict.replaceAll("%20", "+"),
+    encodeURI(text.toWellFormed()),
+    new URLSearchParams({ "": text }).toString().slice(1),
+  ];
+}
+
+/** Inside longer text, as in a Basic header, a secret encodes in one of three ways, by where it starts. */
+function base64Forms(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const inner = [0, 1, 2].map((skipped) => {
+    const rest = bytes.subarray(skipped);
+    return rest.toString("base64").slice(0, Math.floor((rest.length * 8) / 6));
+  });
+  const forms = [bytes.toString("base64"), ...inner.filter((form) => form.length >= SHORTEST_PART)];
+  return [...forms, ...forms.map((form) => form.replaceAll("+", "-").replaceAll("/", "_"))];
+}
