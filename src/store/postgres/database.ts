@@ -1,0 +1,42 @@
+import type { Database } from "../dialect.ts";
+import { LEASE_MS } from "../store.ts";
+import { blame, startupError } from "./errors.ts";
+import { migrate } from "./migrate.ts";
+import { createPool, parseUrl } from "./pool.ts";
+import { postgresReader } from "./reader.ts";
+import { quoteNames } from "./statements.ts";
+import { startUpkeep } from "./upkeep.ts";
+import { Writer } from "./writer.ts";
+
+const READ_CONNECTIONS = 4;
+const READ_TIMEOUT_MS = 30_000;
+
+/** Opens the store that several nodes can share. A node has one connection to write, one for upkeep, and four to read. */
+export async function openPostgres(address: string): Promise<Database> {
+  const url = parseUrl(address);
+  const writing = createPool(url, { max: 1, pipeline: true, query_timeout: LEASE_MS });
+  const upkeep = createPool(url, { max: 1, query_timeout: READ_TIMEOUT_MS });
+  const reading = createPool(url, { max: READ_CONNECTIONS, query_timeout: READ_TIMEOUT_MS });
+  const endPools = () => Promise.all([writing.end(), upkeep.end(), reading.end()]);
+
+  try {
+    await migrate(upkeep);
+  } catch (error) {
+    await endPools();
+    throw startupError(error, url);
+  }
+
+  const writer = new Writer(writing);
+  const stopUpkeep = startUpkeep(upkeep);
+  return {
+    shared: true,
+    read: postgresReader(({ text, values }) =>
+      reading.query(quoteNames(text), values).catch((error: unknown) => Promise.reject(blame(error))),
+    ),
+    commit: (batch) => writer.commit(batch),
+    async close() {
+      stopUpkeep();
+      await endPools();
+    },
+  };
+}

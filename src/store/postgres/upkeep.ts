@@ -1,0 +1,37 @@
+import type pg from "pg";
+import { APPLICATION_NAME } from "./pool.ts";
+
+/** How long a node may fall silent in the middle of a transaction. */
+export const SILENCE_MS = 4000;
+
+const EVERY_MS = 2000;
+const DEAD_JOB_ROWS = 50_000;
+
+// The server's own timeout ends a transaction that is idle, but not one that stopped half-way through a message.
+const EVICT_SILENT_NODES = `
+  SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+  WHERE application_name = '${APPLICATION_NAME}' AND datname = current_database() AND backend_xid IS NOT NULL
+    AND wait_event_type = 'Client' AND state_change < now() - interval '${SILENCE_MS} milliseconds'`;
+
+const JOBS_NEED_VACUUM = `SELECT 1 WHERE pg_stat_get_dead_tuples('jobs'::regclass) > ${DEAD_JOB_ROWS}`;
+
+// A claim steps over the index entries of every job that ended since the last vacuum. Autovacuum comes once a minute
+// at best, and hours later when the history keeps its workers busy. Truncating would lock the table.
+const VACUUM_JOBS = "VACUUM (SKIP_LOCKED, INDEX_CLEANUP ON, TRUNCATE OFF) jobs";
+
+/** Keeps the database fit for commits, until the returned function is called. Every node does this. */
+export function startUpkeep(pool: pg.Pool): () => void {
+  let busy = false;
+  const timer = setInterval(async () => {
+    if (busy) return;
+    busy = true;
+    try {
+      await pool.query(EVICT_SILENT_NODES);
+      if ((await pool.query(JOBS_NEED_VACUUM)).rowCount) await pool.query(VACUUM_JOBS);
+    } catch {
+      // The next round tries again, and commits report a database that is down.
+    }
+    busy = false;
+  }, EVERY_MS).unref();
+  return () => clearInterval(timer);
+}
