@@ -4,7 +4,7 @@ const mayImport = {
   plugin: ["calendar"],
   expression: [],
   calendar: [],
-  connectors: [],
+  connectors: ["plugin"],
   store: [],
   triggers: ["plugin", "connectors", "calendar"],
   tasks: ["plugin", "connectors", "calendar"],

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { buildRequest } from "../connectors/http/build-request.ts";
 import { createHttpClient } from "../connectors/http/client.ts";
 import { describeReply } from "../connectors/http/errors.ts";
 import { onAbortOf } from "../connectors/http/message.ts";
+import { checkRequest, replyFields, requestFields } from "../connectors/http/request-fields.ts";
 import { deferred, duration, isTruthy } from "../plugin/fields.ts";
 import { defineTrigger } from "../plugin/trigger.ts";
-import { buildRequest } from "../tasks/http/build-request.ts";
-import { checkRequest, replyFields, requestFields } from "../tasks/http/request-fields.ts";
 
 export const httpTrigger = defineTrigger({
   type: "core.http.Trigger",

@@ -1,14 +1,14 @@
 import { posix } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
+import { buildRequest } from "../../connectors/http/build-request.ts";
 import { createHttpClient } from "../../connectors/http/client.ts";
 import type { ReplyHeaders } from "../../connectors/http/message.ts";
+import { checkRequest, replyFields, requestFields } from "../../connectors/http/request-fields.ts";
 import { placed } from "../../plugin/fields.ts";
 import { defineTask } from "../../plugin/task.ts";
 import { TaskError } from "../../plugin/task-error.ts";
-import { buildRequest } from "./build-request.ts";
 import { badStatus, isAccepted, logExchange } from "./reply.ts";
-import { checkRequest, replyFields, requestFields } from "./request-fields.ts";
 
 const ERROR_BODY_BYTES = 64 * 1024;
 const ATTACHMENT_NAME = /filename\s*=\s*(?:"([^"]*)"|([^;\s]+))/i;

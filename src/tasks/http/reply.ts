@@ -1,9 +1,9 @@
 import { describeReply } from "../../connectors/http/errors.ts";
 import type { HttpReply, HttpRequest } from "../../connectors/http/message.ts";
+import type { RequestConfig } from "../../connectors/http/request-fields.ts";
 import { toJson } from "../../model/json.ts";
 import type { StepContext } from "../../plugin/task.ts";
 import { TaskError } from "../../plugin/task-error.ts";
-import type { RequestConfig } from "./request-fields.ts";
 
 const CREDENTIAL_HEADER = /authorization|cookie|token|secret|key/i;
 

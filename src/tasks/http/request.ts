@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { buildRequest } from "../../connectors/http/build-request.ts";
 import { createHttpClient } from "../../connectors/http/client.ts";
+import { checkRequest, replyFields, requestFields } from "../../connectors/http/request-fields.ts";
 import { defineTask } from "../../plugin/task.ts";
-import { buildRequest } from "./build-request.ts";
 import { badStatus, isAccepted, logExchange } from "./reply.ts";
-import { checkRequest, replyFields, requestFields } from "./request-fields.ts";
 
 export const httpRequest = defineTask({
   type: "core.http.Request",

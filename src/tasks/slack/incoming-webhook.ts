@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { createHttpClient } from "../../connectors/http/client.ts";
+import { httpOptions, looksLikeJson } from "../../connectors/http/request-fields.ts";
 import { toJson } from "../../model/json.ts";
 import { describeError } from "../../model/problem.ts";
 import { placed } from "../../plugin/fields.ts";
 import { defineTask } from "../../plugin/task.ts";
 import { TaskError } from "../../plugin/task-error.ts";
 import { badStatus } from "../http/reply.ts";
-import { httpOptions, looksLikeJson } from "../http/request-fields.ts";
 
 export const slackIncomingWebhook = defineTask({
   type: "slack.notifications.SlackIncomingWebhook",

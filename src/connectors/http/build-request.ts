@@ -1,14 +1,14 @@
 import { posix } from "node:path";
 import { Readable } from "node:stream";
-import { headerValue } from "../../connectors/http/headers.ts";
-import type { HttpRequest } from "../../connectors/http/message.ts";
-import { type FilePart, multipartBody } from "../../connectors/http/multipart.ts";
-import { basicAuth } from "../../connectors/http/target.ts";
 import { parseFileUri } from "../../model/file-uri.ts";
 import { TriplineError } from "../../model/problem.ts";
 import type { MaybePromise } from "../../model/value.ts";
 import type { TaskFiles } from "../../plugin/ports.ts";
+import { headerValue } from "./headers.ts";
+import type { HttpRequest } from "./message.ts";
+import { type FilePart, multipartBody } from "./multipart.ts";
 import type { RequestConfig } from "./request-fields.ts";
+import { basicAuth } from "./target.ts";
 
 type Form = NonNullable<RequestConfig["formData"]>;
 type FormValue = Exclude<Form[string], string[]>;

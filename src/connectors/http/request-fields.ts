@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { headerValue } from "../../connectors/http/headers.ts";
 import type { Place } from "../../model/template.ts";
 import { type Data, isData } from "../../model/value.ts";
 import type { CheckContext } from "../../plugin/definition.ts";
 import { duration, placed } from "../../plugin/fields.ts";
+import { headerValue } from "./headers.ts";
 
 const auth = z.strictObject({
   type: z.enum(["BASIC", "BEARER"]).describe("BASIC takes `username` and `password`; BEARER takes `token`."),
