@@ -3,8 +3,11 @@ import { parseDuration } from "../model/duration.ts";
 import type { Place, ShellText } from "../model/template.ts";
 import type { Data, MaybePromise, Value } from "../model/value.ts";
 
-/** A key that is rendered when its owner asks, perhaps many times, with extra top-level names. */
-export type Deferred<T> = (extra?: Data) => MaybePromise<T>;
+/**
+ * A key that is rendered when its owner asks, perhaps many times, with extra top-level names.
+ * `onData` hears the text of each value that is printed and is not the author's own.
+ */
+export type Deferred<T> = (extra?: Data, onData?: (text: string) => void) => MaybePromise<T>;
 
 /** A compiled child task. A control can only hand it back to `run`. */
 export interface ChildTask {

@@ -1,1 +1,3 @@
-export {};
+export { nodeCommands, nodeScript } from "../../tasks/scripts/node.ts";
+export { pythonCommands, pythonScript } from "../../tasks/scripts/python.ts";
+export { shellCommands, shellScript } from "../../tasks/scripts/shell.ts";

@@ -1,0 +1,98 @@
+import { COMMAND_START } from "./lines.ts";
+
+const COMMAND_END = "}::";
+/** How much of a command is compared. */
+const WINDOW = 1024;
+const MAX_REMEMBERED = 10_000;
+
+const ESCAPE = /\\+(?:u([\da-f]{4})|x([\da-f]{2})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|[abefnrtv])/gi;
+const JSON_KEY_END = /"\s*:/;
+
+/**
+ * The data that a script was given: the values in its templates and the files copied in. Scripts print commands in
+ * plain text, with nothing to sign them, so a command is told from an echo by whether this data could have supplied it.
+ */
+export class GivenData {
+  private readonly texts: string[] = [];
+  private searchedTexts = 0;
+  /** The fingerprints of the commands that lie whole in the data. */
+  private readonly commands = new Set<string>();
+  /** Values that would add a key to a command that the author wrote around them. */
+  private readonly fragments: string[] = [];
+
+  readonly addText = (text: string): void => {
+    this.texts.push(text);
+  };
+
+  /** Passes a file's bytes through, noting the commands in them. */
+  async *addFile(content: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+    let overlap = "";
+    for await (const chunk of content) {
+      const text = overlap + chunk.toString("latin1");
+      this.noteCommands(unescaped(text));
+      overlap = text.slice(-6 * WINDOW);
+      yield chunk;
+    }
+  }
+
+  couldHaveWritten(line: string): boolean {
+    this.searchTexts();
+    if (this.commands.size >= MAX_REMEMBERED) return true;
+    if (this.commands.size === 0 && this.fragments.length === 0) return false;
+
+    const plain = unescaped(line);
+    const print = fingerprint(plain);
+    const compact = withoutSpace(plain);
+    return (
+      [...this.commands].some((command) => print.startsWith(command)) ||
+      this.fragments.some((fragment) => compact.includes(fragment))
+    );
+  }
+
+  /** Put off until a command is printed, which most scripts never do. */
+  private searchTexts(): void {
+    for (const text of this.texts.slice(this.searchedTexts)) {
+      const plain = unescaped(text);
+      this.noteCommands(plain);
+      if (JSON_KEY_END.test(plain) && !isJson(text)) this.fragments.push(withoutSpace(plain));
+    }
+    this.searchedTexts = this.texts.length;
+  }
+
+  private noteCommands(text: string): void {
+    let start = text.indexOf(COMMAND_START);
+    while (start !== -1 && this.commands.size < MAX_REMEMBERED) {
+      const window = text.slice(start, start + WINDOW);
+      if (window.length === WINDOW || window.includes(COMMAND_END)) this.commands.add(fingerprint(window));
+      start = text.indexOf(COMMAND_START, start + 1);
+    }
+  }
+}
+
+/** Letters and digits up to the command's end: what survives quoting as JSON, CSV or a shell word. */
+function fingerprint(command: string): string {
+  const end = command.indexOf(COMMAND_END);
+  const letters = (end === -1 ? command : command.slice(0, end)).replace(/[^a-z\d]/gi, "");
+  return end === -1 ? letters : `${letters}.`;
+}
+
+/** Reading JSON undoes such escapes, and so does `echo` in some shells. */
+function unescaped(text: string): string {
+  return text.replace(ESCAPE, (_, unicode?: string, hex?: string, octal?: string) => {
+    const digits = unicode ?? hex ?? octal;
+    return digits === undefined ? " " : String.fromCharCode(Number.parseInt(digits, octal ? 8 : 16));
+  });
+}
+
+function withoutSpace(text: string): string {
+  return text.replace(/\s+/g, "");
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,4 @@
+/** Each text as one word of POSIX shell source. */
+export function shellWords(...texts: string[]): string {
+  return texts.map((text) => `'${text.replaceAll("'", "'\\''")}'`).join(" ");
+}
