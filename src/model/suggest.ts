@@ -21,3 +21,9 @@ export function didYouMean(given: string, known: Iterable<string>): string | und
   const nearest = nearestName(given, known);
   return nearest === undefined ? undefined : `Did you mean "${nearest}"?`;
 }
+
+/** A fix that always has something to say: the likely name, or else all that would do. */
+export function suggestFrom(given: string, known: readonly string[]): string {
+  if (known.length === 0) return "There are none to choose from.";
+  return didYouMean(given, known) ?? `Use one of: ${known.slice(0, 60).join(", ")}${known.length > 60 ? ", ..." : "."}`;
+}
