@@ -14,6 +14,11 @@ export interface Problem {
   fix?: string;
 }
 
+/** On one line, for a log or an error's message. */
+export function describeProblem({ at, problem, fix }: Problem): string {
+  return [at && `${at.file}:${at.line}:${at.column}:`, problem, fix].filter(Boolean).join(" ");
+}
+
 /** Whose fault an error is. It decides the HTTP status, and whether trying again can help. */
 export type ErrorKind =
   "invalid" | "not-found" | "conflict" | "too-large" | "unauthorized" | "forbidden" | "unavailable";

@@ -1,3 +1,4 @@
+import { flowTables } from "./rules/flows.ts";
 import { coreTables } from "./schema.ts";
 import type { AnyTable } from "./table.ts";
 
@@ -5,4 +6,5 @@ import type { AnyTable } from "./table.ts";
 export const tables: AnyTable[] = [
   ...coreTables,
   // A feature's tables are declared beside its rules.
+  ...flowTables,
 ];

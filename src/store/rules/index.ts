@@ -1,6 +1,7 @@
 import { admit } from "./admit.ts";
 import { claim } from "./claim.ts";
 import { signal, stop } from "./control.ts";
+import { changeFlow, shareFolderView } from "./flows.ts";
 import { endJob, requeue, resizeGates, sleepJob, wakeJob } from "./jobs.ts";
 import { join, leave, reap } from "./nodes.ts";
 import { finish, progress } from "./progress.ts";
@@ -14,6 +15,8 @@ import { reportTrigger, setPaused } from "./triggers.ts";
  */
 export const rules = {
   join,
+  changeFlow,
+  shareFolderView,
   progress,
   finish,
   sleepJob,
