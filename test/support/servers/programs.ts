@@ -69,6 +69,31 @@ const programs = {
       ]),
     howToGet: "Install Java 17 or later, and Maven.",
   },
+  podman: {
+    command: "podman",
+    path: "usr/bin/podman",
+    install: () => Promise.reject(new Error("Podman must be installed for the whole system.")),
+    howToGet: "Install the `podman` and `runc` packages.",
+  },
+  registry: {
+    command: "docker-registry",
+    path: "usr/bin/docker-registry",
+    async install(folder) {
+      await mkdir(folder);
+      await run("sh", ["-c", "apt-get download docker-registry && dpkg -x docker-registry_*.deb ."], { cwd: folder });
+    },
+    howToGet: "Install the `docker-registry` package.",
+  },
+  // A Python with pandas, and in `wheels` beside `bin`, Kestra's own package for scripts to install with no index.
+  python: {
+    path: "bin/python3",
+    async install(folder) {
+      await run("python3", ["-m", "venv", folder]);
+      await run(join(folder, "bin/pip"), ["install", "-q", "pandas", "pyarrow"]);
+      await run(join(folder, "bin/pip"), ["wheel", "-q", "--wheel-dir", join(folder, "wheels"), "kestra"]);
+    },
+    howToGet: "Install Python 3 with its venv module.",
+  },
 } satisfies Record<string, Program>;
 
 export type ProgramName = keyof typeof programs;

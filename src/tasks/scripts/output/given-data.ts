@@ -6,7 +6,8 @@ const WINDOW = 1024;
 const MAX_REMEMBERED = 10_000;
 
 const ESCAPE = /\\+(?:u([\da-f]{4})|x([\da-f]{2})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|[abefnrtv])/gi;
-const JSON_KEY_END = /"\s*:/;
+/** Every command has `outputs`, so data that holds just that word in quotes says nothing about a line. */
+const JSON_KEY = /[,{]\s*"(?!outputs")[^"]*"\s*:/;
 
 /**
  * The data that a script was given: the values in its templates and the files copied in. Scripts print commands in
@@ -54,7 +55,7 @@ export class GivenData {
     for (const text of this.texts.slice(this.searchedTexts)) {
       const plain = unescaped(text);
       this.noteCommands(plain);
-      if (JSON_KEY_END.test(plain) && !isJson(text)) this.fragments.push(withoutSpace(plain));
+      if (JSON_KEY.test(plain) && !isJson(text)) this.fragments.push(withoutSpace(plain));
     }
     this.searchedTexts = this.texts.length;
   }
