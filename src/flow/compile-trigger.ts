@@ -1,0 +1,35 @@
+import type { ChildCondition } from "../plugin/fields.ts";
+import type { TriggerDefinition } from "../plugin/trigger.ts";
+import type { Filter, Trigger } from "./compiled.ts";
+import type { Site } from "./config/site.ts";
+import type { RenderedKey } from "./keys/fields.ts";
+import type { triggerKeys } from "./keys/trigger.ts";
+import type { Loader } from "./loader.ts";
+import type { MapNode } from "./yaml/nodes.ts";
+
+export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trigger | undefined {
+  const earlierReadings = loader.readings.length;
+  const step = loader.compileStep<TriggerDefinition, typeof triggerKeys>("trigger", node);
+  // To a trigger, `outputs` and `inputs` can only be those of another flow's execution.
+  const readings = loader.readings.splice(earlierReadings);
+  for (const reading of readings) if (reading.path[0] === "vars") loader.readings.push(reading);
+  if (!step) return undefined;
+
+  const { definition, given, config } = step;
+  const { type: _type, when, conditions = [], ...common } = step.common;
+  loader.triggerNodes.push(step.node);
+  return {
+    ...(common as Required<typeof common>),
+    at: loader.problems.locate(node.offset),
+    definition,
+    given,
+    config,
+    allowConcurrent: common.allowConcurrent ?? definition.concurrent,
+    stateKey: common.stateKey ?? common.id,
+    filters: [...(when ? [whenFilter(when)] : []), ...(conditions as (ChildCondition & Filter)[])],
+  };
+}
+
+function whenFilter({ written, reads, render }: RenderedKey<boolean>): Filter {
+  return { label: `when: ${String(written).trim()}`, readsEvent: reads.has("trigger"), holds: render };
+}

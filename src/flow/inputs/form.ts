@@ -1,0 +1,19 @@
+import type { InputForm } from "../../plugin/fields.ts";
+import { compileParsed } from "../config/compile.ts";
+import { dynamic, FAILED, type Plan } from "../config/plan.ts";
+import type { Site } from "../config/site.ts";
+import type { Node } from "../yaml/nodes.ts";
+import { type InputDeclaration, inputDeclarations } from "./declarations.ts";
+import { describeInput, inputResolver } from "./resolve.ts";
+
+/** The inputs that a task asks for, as Pause does on resume. */
+export function compileInputForm(node: Node, site: Site): Plan {
+  const plan = compileParsed(node, inputDeclarations, { ...site, templates: "refused" });
+  return plan.kind === "constant" ? formPlan(plan.value as InputDeclaration[]) : FAILED;
+}
+
+function formPlan(inputs: InputDeclaration[]): Plan {
+  const declared = inputs.map(describeInput);
+  const resolve = inputResolver(inputs);
+  return dynamic((scope): InputForm => ({ declared, resolve: (given) => resolve(given, scope) }));
+}

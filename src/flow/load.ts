@@ -1,0 +1,114 @@
+import { flowKey } from "../model/execution.ts";
+import { DEFAULT_LIMITS, type Limits } from "../model/limits.ts";
+import type { Problem } from "../model/problem.ts";
+import type { Data } from "../model/value.ts";
+import type { Catalogue } from "../plugin/catalogue.ts";
+import type { Flow } from "./compiled.ts";
+import { compileConfig } from "./config/compile.ts";
+import { reportDoubts } from "./doubts.ts";
+import { describeInput, inputResolver, outputRenderer } from "./inputs/resolve.ts";
+import { flowKeys } from "./keys/flow.ts";
+import { Loader } from "./loader.ts";
+import { type Finding, Problems } from "./problems.ts";
+import { respell } from "./respell.ts";
+import type { MapNode } from "./yaml/nodes.ts";
+import { readYaml } from "./yaml/read.ts";
+
+export interface LoadOptions {
+  catalogue: Catalogue;
+  /** Named in problems. Left out for a flow that was made through the API. */
+  file?: string;
+  namespaceFolder?: string;
+  revision?: number;
+  limits?: Limits;
+}
+
+export interface LoadResult {
+  /** Undefined when any problem is an error. */
+  flow: Flow | undefined;
+  /** In the order of the file. */
+  problems: Problem[];
+  /** What the flow calls itself, where that much could be read, also when it has errors. */
+  name?: { namespace: string; id: string };
+}
+
+/** Reads, checks and compiles one flow. It needs no secrets and touches nothing outside. */
+export function loadFlow(source: string, options: LoadOptions): LoadResult {
+  const { catalogue, file, limits = DEFAULT_LIMITS } = options;
+  const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const problems = new Problems(file ?? "flow", text);
+  const root = readRoot(text, problems, limits);
+  if (!root) return { flow: undefined, problems: problems.list(), name: nameInBrokenYaml(text) };
+
+  const loader = new Loader(respell(root, { kind: "flow" }, problems), catalogue, problems, limits);
+  const site = loader.siteFor("the flow", {});
+  const { constants } = compileConfig(loader.root, flowKeys, { ...site, templates: "refused" });
+  reportDoubts(loader, constants.inputs);
+
+  const { namespace, id } = constants;
+  return {
+    flow: problems.hasErrors ? undefined : assemble(constants as FlowKeys, source, options),
+    problems: problems.list(),
+    name: namespace !== undefined && id !== undefined ? { namespace, id } : undefined,
+  };
+}
+
+export function tooLarge(size: number, { maxFlowSize }: Limits): Finding {
+  return {
+    code: "flow.too-large",
+    problem: `The flow is ${size} bytes long, and the limit is ${maxFlowSize}.`,
+    fix: "Move long scripts and data into namespace files, or raise --max-flow-size.",
+  };
+}
+
+function readRoot(text: string, problems: Problems, limits: Limits): MapNode | undefined {
+  const size = Buffer.byteLength(text);
+  const stray = text.search(/[\0\uFFFD]/);
+  if (size > limits.maxFlowSize) {
+    problems.add(0, tooLarge(size, limits));
+  } else if (stray >= 0) {
+    const line = text.slice(0, stray).split("\n").length;
+    problems.add(0, {
+      code: "flow.bad-encoding",
+      problem: `Line ${line} of the file is not UTF-8 text.`,
+      fix: "Save the file as UTF-8.",
+    });
+  } else {
+    const root = readYaml(text, problems, limits);
+    if (!root || root.kind === "map") return root;
+    problems.add(root.offset, {
+      code: "flow.not-a-flow",
+      problem: text.trim() === "" ? "The file is empty." : "The file does not hold a map of keys.",
+      fix: 'A flow needs "id", "namespace" and "tasks", each at the start of a line.',
+    });
+  }
+  return undefined;
+}
+
+function nameInBrokenYaml(text: string): LoadResult["name"] {
+  const id = /^id: *["']?([\w.-]+)/m.exec(text)?.[1];
+  const namespace = /^namespace: *["']?([\w.-]+)/m.exec(text)?.[1];
+  return id && namespace ? { namespace, id } : undefined;
+}
+
+type FlowKeys = typeof flowKeys._output;
+
+function assemble(keys: FlowKeys, source: string, { file, namespaceFolder, revision = 1 }: LoadOptions): Flow {
+  const { pluginDefaults: _applied, inputs, outputs, variables, ...plain } = keys;
+  return {
+    ...(plain as Required<typeof plain>),
+    key: flowKey(keys.namespace, keys.id),
+    revision,
+    source,
+    file,
+    namespaceFolder,
+    variables: variables as Data | undefined,
+    inputs: inputs.map(describeInput),
+    resolveInputs: inputs.length > 0 ? inputResolver(inputs) : noInputs,
+    outputs: outputs?.length ? outputRenderer(outputs) : undefined,
+  };
+}
+
+function noInputs(): undefined {
+  return undefined;
+}

@@ -1,0 +1,67 @@
+import type { Labels, NewExecution, Particulars } from "../model/execution.ts";
+import { parseFileUri } from "../model/file-uri.ts";
+import { newId } from "../model/ids.ts";
+import { toJson } from "../model/json.ts";
+import { andThen } from "../model/maybe.ts";
+import type { FinalState } from "../model/states.ts";
+import type { Scope } from "../model/template.ts";
+import type { Data, MaybePromise } from "../model/value.ts";
+import type { Flow, Trigger } from "./compiled.ts";
+import { gatesFor } from "./gates.ts";
+
+export interface ExecutionRequest {
+  flow: Flow;
+  scope: Scope;
+  now: number;
+  trigger?: Trigger;
+  /** For an execution whose files were stored before it. */
+  id?: string;
+  /** `inputs` as given, and `labels` besides the flow's own. */
+  particulars?: Particulars;
+  startAt?: number;
+}
+
+export interface PlannedExecution {
+  execution: NewExecution;
+  labels: Labels | undefined;
+}
+
+/** What the runner tells the rest of the service about an execution. */
+export interface ExecutionFacts {
+  readonly id: string;
+  readonly flow: Flow;
+  readonly trigger: Trigger | undefined;
+  readonly eventId: string | undefined;
+  readonly createdAt: number;
+  readonly particulars: Particulars;
+}
+
+export interface Ending {
+  state: FinalState;
+  outputs?: Data;
+}
+
+/** Every execution is made here, whatever starts it. Throws a TriplineError if its inputs are not valid. */
+export function planExecution(request: ExecutionRequest): MaybePromise<PlannedExecution> {
+  const { flow, scope, now, trigger, particulars: given, startAt } = request;
+  return andThen(flow.resolveInputs(given?.inputs, scope), (inputs) => {
+    const labels = given?.labels ? { ...flow.labels, ...given.labels } : flow.labels;
+    const gates = gatesFor(flow, trigger);
+    const execution: NewExecution = { id: request.id ?? newId(now), revision: flow.revision, createdAt: now };
+    if (given || inputs || labels) execution.particulars = toJson({ ...given, inputs, labels });
+    if (gates.length > 0) execution.gates = gates;
+    if (startAt !== undefined) execution.startAt = startAt;
+    if (given?.grantedFiles) execution.pins = ownersOf(given.grantedFiles);
+    return { execution, labels };
+  });
+}
+
+/** The ids of the executions and events that own these granted files. */
+export function ownersOf(grantedFiles: string[]): string[] {
+  return [...new Set(grantedFiles.map((grant) => parseFileUri(grant)?.id ?? grant))];
+}
+
+/** What templates see as `trigger` for an event's stored data. */
+export function triggerVariables(trigger: Trigger | undefined, data: Data): Data {
+  return trigger?.definition.variables?.(data) ?? data;
+}
