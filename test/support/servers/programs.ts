@@ -39,6 +39,12 @@ const programs = {
     install: fromConda("postgresql"),
     howToGet: "Put PostgreSQL's `initdb` on PATH, or install micromamba.",
   },
+  redis: {
+    command: "redis-server",
+    path: "bin/redis-server",
+    install: fromConda("redis-server"),
+    howToGet: "Put `redis-server` on PATH, or install micromamba.",
+  },
   pgbouncer: {
     command: "pgbouncer",
     path: "usr/sbin/pgbouncer",

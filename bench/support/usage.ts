@@ -1,0 +1,20 @@
+// What processes cost, read from Linux's /proc.
+import { readFileSync } from "node:fs";
+
+const TICK_MS = 10;
+
+/** Proportional set size, which counts shared pages once across the processes. */
+export function memoryMiB(pids: number[]): number {
+  const kibibytes = pids.map((pid) =>
+    Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]),
+  );
+  return kibibytes.reduce((sum, each) => sum + each, 0) / 1024;
+}
+
+export function cpuMs(pids: number[]): number {
+  const ticks = pids.map((pid) => {
+    const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ").slice(11, 13) ?? [];
+    return Number(user) + Number(system);
+  });
+  return ticks.reduce((sum, each) => sum + each, 0) * TICK_MS;
+}
