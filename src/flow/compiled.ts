@@ -43,6 +43,8 @@ export interface Flow {
   /** Checks the given values and adds the defaults. Undefined when the flow has no inputs. */
   resolveInputs(given: Data | undefined, scope: Scope): MaybePromise<Data | undefined>;
   readonly outputs: Rendered<Data> | undefined;
+  /** The ids of those of type SECRET, which `resolveInputs` and `outputs` give encrypted. */
+  readonly secrets: Readonly<Record<"inputs" | "outputs", readonly string[]>>;
 }
 
 export interface Concurrency {

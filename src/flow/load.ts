@@ -6,7 +6,8 @@ import type { Catalogue } from "../plugin/catalogue.ts";
 import type { Flow } from "./compiled.ts";
 import { compileConfig } from "./config/compile.ts";
 import { reportDoubts } from "./doubts.ts";
-import { describeInput, inputResolver, outputRenderer } from "./inputs/resolve.ts";
+import { describeInput, outputRenderer, sealingResolver } from "./inputs/resolve.ts";
+import { secretIds } from "./inputs/secrets.ts";
 import { flowKeys } from "./keys/flow.ts";
 import { Loader } from "./loader.ts";
 import { type Finding, Problems } from "./problems.ts";
@@ -104,7 +105,8 @@ function assemble(keys: FlowKeys, source: string, { file, namespaceFolder, revis
     namespaceFolder,
     variables: variables as Data | undefined,
     inputs: inputs.map(describeInput),
-    resolveInputs: inputs.length > 0 ? inputResolver(inputs) : noInputs,
+    resolveInputs: inputs.length > 0 ? sealingResolver(inputs) : noInputs,
+    secrets: { inputs: secretIds(inputs), outputs: secretIds(outputs ?? []) },
     outputs: outputs?.length ? outputRenderer(outputs) : undefined,
   };
 }

@@ -1,4 +1,5 @@
-import type { Scope, ScopeFunctions } from "../model/template.ts";
+import type { FlowKey } from "../model/execution.ts";
+import type { Scope, ScopeFunctions, Vault } from "../model/template.ts";
 import type { Data, Value } from "../model/value.ts";
 import type { Flow } from "./compiled.ts";
 
@@ -7,6 +8,7 @@ export interface Surroundings {
   readonly envs: Data;
   functions(flow: Flow): ScopeFunctions;
   mask(text: string): string;
+  vault(flow: FlowKey): Vault;
 }
 
 /** The names that every template of a flow can read, with or without an execution. */

@@ -21,6 +21,9 @@ export interface Scope {
 export interface ScopeFunctions {
   now(): number;
   secret(name: string): string;
+  readonly vault?: Vault;
+  /** Masks this text in all that the execution logs from now on. */
+  hide?(secret: string): void;
   /** Undefined when the key is missing. */
   kv?(key: string, namespace: string | undefined): Promise<Value | undefined>;
   /** The text of a `kestra://` file that this execution may read, or of a namespace file. */
@@ -28,4 +31,11 @@ export interface ScopeFunctions {
   /** Undefined when there is no such file. */
   fileSize?(path: string): Promise<number | undefined>;
   errorLogs?(): MaybePromise<LogLine[]>;
+}
+
+/** Encrypts one flow's SECRET inputs and outputs for the store. */
+export interface Vault {
+  seal(text: string): string;
+  /** Text that is not sealed is returned as it is. */
+  open(text: string): string;
 }

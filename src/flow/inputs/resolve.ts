@@ -1,11 +1,15 @@
 import { andThen, mapInOrder } from "../../model/maybe.ts";
 import { describeError, TriplineError } from "../../model/problem.ts";
 import type { Scope } from "../../model/template.ts";
-import { type Data, isData, type MaybePromise, type Value } from "../../model/value.ts";
+import type { Data, MaybePromise, Value } from "../../model/value.ts";
 import type { Rendered } from "../compiled.ts";
 import { withNames } from "../config/plan.ts";
 import { type InputDeclaration, inDependencyOrder, type OutputDeclaration, validatorPattern } from "./declarations.ts";
+import { getDotted, setDotted } from "./dotted.ts";
+import { openSecrets, sealSecrets, secretIds } from "./secrets.ts";
 import { type InputType, parseValue, type Rules } from "./types.ts";
+
+type Resolver = (given: Data | undefined, scope: Scope) => MaybePromise<Data>;
 
 /** One attempt to fill in a list of inputs or outputs. */
 class Filling {
@@ -39,9 +43,7 @@ class Filling {
 }
 
 /** Gives the function that checks given values and adds the defaults. Its error names every input at fault. */
-export function inputResolver(
-  declared: readonly InputDeclaration[],
-): (given: Data | undefined, scope: Scope) => MaybePromise<Data> {
+export function inputResolver(declared: readonly InputDeclaration[]): Resolver {
   const inputs = inDependencyOrder(declared).map((input) => ({ input, rules: rulesOf(input) }));
   return (given, outer) => {
     const filling = new Filling("Input");
@@ -57,6 +59,17 @@ export function inputResolver(
         }),
       );
     return andThen(mapInOrder(inputs, resolve), () => filling.finish());
+  };
+}
+
+/** A flow's own inputs are stored, so the SECRET ones come out sealed. A replay gives them sealed too. */
+export function sealingResolver(declared: readonly InputDeclaration[]): Resolver {
+  const resolve = inputResolver(declared);
+  const secrets = secretIds(declared);
+  if (secrets.length === 0) return resolve;
+  return (given, scope) => {
+    const resolving = resolve(given && openSecrets(given, secrets, scope.functions), scope);
+    return andThen(resolving, (values) => sealSecrets(values, secrets, scope.functions));
   };
 }
 
@@ -103,13 +116,14 @@ export function isAbsent(type: InputType, value: Value | undefined): boolean {
 }
 
 export function outputRenderer(declared: readonly OutputDeclaration[]): Rendered<Data> {
+  const secrets = secretIds(declared);
   return {
     repeatable: declared.every(({ value }) => value.repeatable),
     render(scope) {
       const filling = new Filling("Output");
       const render = (output: OutputDeclaration): MaybePromise<void> =>
         filling.fill(output.id, () => renderOutput(output, scope));
-      return andThen(mapInOrder(declared, render), () => filling.finish());
+      return andThen(mapInOrder(declared, render), () => sealSecrets(filling.finish(), secrets, scope.functions));
     },
   };
 }
@@ -119,25 +133,6 @@ function renderOutput({ type, required, value }: OutputDeclaration, scope: Scope
     !required && isAbsent(type, rendered) ? null : parseValue(type, rendered, {});
   if (required) return andThen(value.render(scope), parse);
   return (async () => value.render(scope))().then(parse, () => null);
-}
-
-/** Takes `db.host` as one key, as a form sends it, or as a map inside a map, as it is stored. */
-export function getDotted(data: Data, id: string): Value | undefined {
-  if (Object.hasOwn(data, id)) return data[id];
-  const [group = "", ...rest] = id.split(".");
-  const inner = Object.hasOwn(data, group) ? data[group] : undefined;
-  return isData(inner) ? getDotted(inner, rest.join(".")) : undefined;
-}
-
-function setDotted(data: Data, id: string, value: Value): void {
-  const groups = id.split(".");
-  const key = groups.pop() as string;
-  let target = data;
-  for (const group of groups) {
-    if (!Object.hasOwn(target, group)) target[group] = {};
-    target = target[group] as Data;
-  }
-  target[key] = value;
 }
 
 /** The declaration as plain data, with its templates as they were written. */

@@ -1,0 +1,276 @@
+import type { Flow, Task, Trigger } from "../flow/compiled.ts";
+import { openSecrets } from "../flow/inputs/secrets.ts";
+import { type Ending, type ExecutionFacts, ownersOf, triggerVariables } from "../flow/new-execution.ts";
+import type { RunningJob } from "../jobs/running-job.ts";
+import type { Labels, Particulars, Stop, TaskRun } from "../model/execution.ts";
+import { parseJson } from "../model/json.ts";
+import type { LogLevel, LogLine } from "../model/log.ts";
+import { createMasker } from "../model/masking.ts";
+import { type FinalState, isFinal, succeeded, worst } from "../model/states.ts";
+import type { ScopeFunctions } from "../model/template.ts";
+import type { Data } from "../model/value.ts";
+import { isTaskRunKey, STOP_KEY, taskRunKey } from "../store/journal-keys.ts";
+import { wholeLog } from "../store/queries/executions.ts";
+import type { ExecutionStart } from "../store/rules/claim.ts";
+import type { Change } from "../store/rules/index.ts";
+import type { JournalRow } from "../store/schema.ts";
+import { Abort } from "./abort.ts";
+import { readForTemplate, sizeForTemplate } from "./files.ts";
+import type { Frame } from "./frame.ts";
+import { Journal } from "./journal.ts";
+import type { RunnerParts } from "./parts.ts";
+import { Results } from "./results.ts";
+import { Step } from "./step.ts";
+import { Halted, type WaitFor, Waits } from "./waits.ts";
+
+const EXIT_KEY = "exit";
+
+export interface Halt extends Stop {
+  /** Set when a new execution is to take this one's place. */
+  retryAt?: number;
+}
+
+export interface ExecutionListener {
+  unsaved(execution: Execution): void;
+  /** All its branches are waiting. */
+  idle(dueAt: number | null): void;
+}
+
+/** One execution while it is in memory: the state that its task runs share. */
+export class Execution implements ExecutionFacts {
+  readonly id: string;
+  readonly trigger: Trigger | undefined;
+  readonly eventId: string | undefined;
+  readonly createdAt: number;
+  readonly particulars: Particulars;
+  readonly journal: Journal;
+  readonly waits: Waits;
+  readonly results = new Results();
+  /** Stored with the end, and only with it. */
+  readonly lastChanges: Change[] = [];
+  /** While this is set no task starts. */
+  halt: Halt | undefined;
+  /** Set once the final state is known, for `afterExecution`. */
+  verdict: Ending | undefined;
+  /** Aborts what the execution does outside any task. */
+  abort = new Abort();
+  private readonly runningTasks = new Set<Abort>();
+  private taskRunCount = 0;
+  private variables: Data | undefined;
+  private openInputs: Data | undefined;
+  /** For secrets that only this execution has, which would pile up in the service's masker. */
+  private masker: ReturnType<typeof createMasker> | undefined;
+  private scopeFunctions: ScopeFunctions | undefined;
+
+  constructor(
+    readonly parts: RunnerParts,
+    readonly job: RunningJob,
+    readonly flow: Flow,
+    private readonly start: ExecutionStart,
+    listener: ExecutionListener,
+  ) {
+    this.id = job.id;
+    this.trigger = flow.triggers.find(({ id }) => id === start.triggerId);
+    this.eventId = start.eventId ?? undefined;
+    this.createdAt = start.createdAt;
+    this.particulars = start.particulars ? (parseJson(start.particulars) as Particulars) : {};
+    this.waits = new Waits(parts.host.clock, () => this.journal.entries.size, listener.idle);
+    this.journal = new Journal(
+      job,
+      () => this.waits.shownState,
+      () => listener.unsaved(this),
+    );
+    if (start.entries.length > 0) this.restore(start.entries);
+  }
+
+  get triggerVariables(): Data | undefined {
+    const { eventData } = this.start;
+    this.variables ??= eventData
+      ? triggerVariables(this.trigger, parseJson(eventData) as Data)
+      : this.particulars.trigger;
+    return this.variables;
+  }
+
+  /** As templates see them, with the SECRET ones decrypted. */
+  get inputs(): Data | undefined {
+    const { inputs } = this.particulars;
+    const secrets = this.flow.secrets.inputs;
+    if (!inputs || secrets.length === 0) return inputs;
+    this.openInputs ??= openSecrets(inputs, secrets, this.functions);
+    return this.openInputs;
+  }
+
+  get functions(): ScopeFunctions {
+    this.scopeFunctions ??= {
+      ...this.parts.surroundings.functions(this.flow),
+      readFile: (path) => readForTemplate(this, path),
+      fileSize: (path) => sizeForTemplate(this, path),
+      errorLogs: () => this.errorLogs(),
+      hide: (secret) => this.hide(secret),
+    };
+    return this.scopeFunctions;
+  }
+
+  /** This node must drop the execution as it stands. Another claim will go on with it. */
+  get abandoned(): boolean {
+    return this.job.interruption === "abort" || this.job.interruption === "lost";
+  }
+
+  now(): number {
+    return this.parts.host.clock.now();
+  }
+
+  async runTasks(tasks: readonly Task[], frame: Frame): Promise<FinalState> {
+    let state: FinalState = "SUCCESS";
+    for (const task of tasks) {
+      if (this.halt) break;
+      if (task.disabled) continue;
+      const path = task.id + frame.path;
+      const taskRun = this.journal.get<TaskRun>(taskRunKey(path)) ?? this.newTaskRun(task, frame, path);
+      state = worst(
+        state,
+        isFinal(taskRun.state) ? taskRun.state : await new Step(this, task, frame, path, taskRun).perform(),
+      );
+      if (!succeeded(state)) break;
+    }
+    return this.halt ? worst(state, this.halt.state) : state;
+  }
+
+  /** Runs the `errors` and `finally` of a flow or a container whose own tasks ended in `state`. */
+  async runHandlers(state: FinalState, owner: Pick<Task, "errors" | "finally">, frame: Frame): Promise<FinalState> {
+    if (state === "FAILED" && owner.errors.length > 0) await this.runTasks(owner.errors, frame);
+    return owner.finally.length > 0 ? worst(state, await this.runTasks(owner.finally, frame)) : state;
+  }
+
+  async wait(waitFor: WaitFor): Promise<void> {
+    if (this.halt) throw new Halted();
+    if (waitFor.until !== undefined && waitFor.until <= this.now()) return;
+    await this.waits.wait(waitFor);
+  }
+
+  enterTask(abort: Abort): void {
+    this.waits.enter();
+    this.runningTasks.add(abort);
+    if (this.abort.reason) abort.abort(this.abort.reason);
+  }
+
+  exitTask(abort: Abort): void {
+    this.runningTasks.delete(abort);
+    this.waits.exit();
+  }
+
+  log(level: LogLevel, text: string, source?: Pick<LogLine, "taskId" | "taskRunId" | "attempt">): void {
+    const line = { time: this.now(), level, message: this.mask(text), ...source };
+    this.journal.log(line);
+    this.parts.onLog?.(line, this);
+  }
+
+  mask(text: string): string {
+    try {
+      // Opening them hides them. After a resume they can turn up in an output before any template reads them.
+      void this.inputs;
+    } catch {
+      // The task that reads them says why they cannot be opened.
+    }
+    return this.parts.surroundings.mask(this.masker ? this.masker.mask(text) : text);
+  }
+
+  private hide(secret: string): void {
+    this.masker ??= createMasker();
+    this.masker.remember(secret);
+  }
+
+  setLabels(labels: Labels): void {
+    this.particulars.labels = { ...this.particulars.labels, ...labels };
+    this.journal.putParticulars(this.particulars);
+  }
+
+  /** Lets the execution read files that another has handed to it. */
+  grant(files: string[]): void {
+    if (files.length === 0) return;
+    this.particulars.grantedFiles = [...new Set([...(this.particulars.grantedFiles ?? []), ...files])];
+    this.journal.putParticulars(this.particulars, ownersOf(files));
+  }
+
+  /** Ends the execution from inside. Tasks that are running may finish. */
+  exit(halt: Halt): void {
+    if (this.halt) return;
+    this.halt = halt;
+    this.journal.put(EXIT_KEY, halt);
+    this.journal.require();
+    this.waits.haltAll();
+  }
+
+  /** Takes in signals that were sent from outside. */
+  receive(rows: JournalRow[]): void {
+    this.journal.load(rows);
+    for (const { key } of rows) {
+      if (key !== STOP_KEY) {
+        this.waits.arrived(key);
+        continue;
+      }
+      this.halt = this.journal.get<Stop>(STOP_KEY);
+      this.waits.haltAll();
+      this.abortTasks(new Halted());
+    }
+  }
+
+  interrupted(): void {
+    this.waits.hurry();
+    if (this.abandoned) this.abortTasks(new Error("The service is handing this execution over."));
+  }
+
+  /** Ends the task runs that a halt left open, and lets tasks start again for what must follow it. */
+  liftHalt({ state }: Halt): void {
+    for (const [key, taskRun] of this.taskRuns()) {
+      if (isFinal(taskRun.state)) continue;
+      const closed = { state, endedAt: this.now() };
+      const attempt = taskRun.attempts.at(-1);
+      if (attempt?.state === "RUNNING") Object.assign(attempt, closed);
+      this.journal.put(key, Object.assign(taskRun, closed));
+    }
+    this.halt = undefined;
+    if (!this.abandoned) this.abort = new Abort();
+  }
+
+  private abortTasks(reason: Error): void {
+    this.abort.abort(reason);
+    for (const abort of this.runningTasks) abort.abort(reason);
+  }
+
+  private newTaskRun(task: Task, { container, branch, loopValues }: Frame, path: string): TaskRun {
+    return {
+      id: `${this.id}-${path}`,
+      taskId: task.id,
+      order: this.taskRunCount++,
+      parentId: container?.id,
+      loopValues,
+      value: branch?.value,
+      iteration: branch?.iteration,
+      state: "CREATED",
+      startedAt: this.now(),
+      attempts: [],
+    };
+  }
+
+  private taskRuns(): [string, TaskRun][] {
+    return [...this.journal.entries].filter((entry): entry is [string, TaskRun] => isTaskRunKey(entry[0]));
+  }
+
+  private restore(rows: JournalRow[]): void {
+    this.journal.load(rows);
+    const taskRuns = this.taskRuns().map(([, taskRun]) => taskRun);
+    for (const taskRun of taskRuns.sort((first, second) => first.order - second.order)) {
+      this.results.record(taskRun);
+      this.taskRunCount = taskRun.order + 1;
+    }
+    this.halt = this.journal.get<Halt>(STOP_KEY) ?? this.journal.get<Halt>(EXIT_KEY);
+  }
+
+  private async errorLogs(): Promise<LogLine[]> {
+    await this.journal.save();
+    const lines: LogLine[] = [];
+    for await (const line of wholeLog(this.parts.store.read, this.id)) if (line.level === "ERROR") lines.push(line);
+    return lines;
+  }
+}

@@ -1,0 +1,228 @@
+import type { Task } from "../flow/compiled.ts";
+import { type Attempt, nextAttemptAt, type RetryPolicy, type TaskRun } from "../model/execution.ts";
+import { toJson } from "../model/json.ts";
+import { isAtLeast, type LogLevel } from "../model/log.ts";
+import { describeError } from "../model/problem.ts";
+import type { FinalState, State } from "../model/states.ts";
+import type { Scope } from "../model/template.ts";
+import type { Data } from "../model/value.ts";
+import type { ControlDefinition, ControlResult } from "../plugin/control.ts";
+import type { TaskDefinition } from "../plugin/task.ts";
+import { TaskError } from "../plugin/task-error.ts";
+import { taskRunKey } from "../store/journal-keys.ts";
+import { Abort } from "./abort.ts";
+import { ContainerContext, LeafContext, timedOut } from "./contexts.ts";
+import type { Execution } from "./execution.ts";
+import type { Deadline, Frame } from "./frame.ts";
+import { ExecutionScope } from "./scope.ts";
+import { Halted } from "./waits.ts";
+
+/** One task run, with all that every task has: `runIf`, attempts, `timeout`, `allowFailure` and the log. */
+export class Step {
+  readonly scope: Scope;
+  private readonly key: string;
+  private loggedBytes = 0;
+
+  constructor(
+    readonly execution: Execution,
+    readonly task: Task,
+    readonly frame: Frame,
+    readonly path: string,
+    readonly taskRun: TaskRun,
+  ) {
+    this.scope = new ExecutionScope(execution, this);
+    this.key = taskRunKey(path);
+  }
+
+  async perform(): Promise<FinalState> {
+    const skipped = this.task.runIf && this.taskRun.attempts.length === 0 ? await this.checkRunIf() : undefined;
+    return this.end(skipped ?? (await this.attemptUntilSettled()));
+  }
+
+  log(level: LogLevel, text: string): void {
+    const { execution, task, taskRun } = this;
+    const limit = execution.parts.host.settings.maxLogSize;
+    if (this.loggedBytes > limit || (task.logLevel && !isAtLeast(level, task.logLevel))) return;
+    this.loggedBytes += text.length + 1;
+    const source = { taskId: task.id, taskRunId: taskRun.id, attempt: Math.max(0, taskRun.attempts.length - 1) };
+    if (this.loggedBytes <= limit) execution.log(level, text, source);
+    else execution.log("WARN", `This task's log stops here, at its limit of ${limit} bytes (--max-log-size).`, source);
+  }
+
+  show(state: State): void {
+    this.taskRun.state = state;
+    this.execution.journal.put(this.key, this.taskRun);
+  }
+
+  publish(outputs: Data): void {
+    this.taskRun.outputs = outputs;
+    this.execution.results.record(this.taskRun);
+  }
+
+  private async checkRunIf(): Promise<FinalState | undefined> {
+    try {
+      return (await this.execution.waits.busy(this.task.runIf?.render(this.scope))) ? undefined : "SKIPPED";
+    } catch (error) {
+      this.log("ERROR", describeError(error));
+      return "FAILED";
+    }
+  }
+
+  private async attemptUntilSettled(): Promise<FinalState> {
+    const { execution, taskRun } = this;
+    const { definition } = this.task;
+    const isContainer = definition.kind === "control" && definition.container;
+    const policy = isContainer ? undefined : (this.task.retry ?? this.frame.retry);
+    for (;;) {
+      if (taskRun.retryAt !== undefined) await this.awaitRetry(taskRun.retryAt);
+      if (execution.halt) return execution.halt.state;
+
+      const state = await this.attempt();
+      if (state === "SUCCESS" && policy?.warningOnRetry && taskRun.attempts.length > 1) return "WARNING";
+      if (state !== "FAILED" || !policy || execution.halt || !this.planRetry(policy)) return state;
+    }
+  }
+
+  private async awaitRetry(until: number): Promise<void> {
+    await this.execution.wait({ until, shows: "RETRYING" }).catch((error: unknown) => {
+      if (!(error instanceof Halted)) throw error;
+    });
+    this.taskRun.retryAt = undefined;
+  }
+
+  /** Gives true if this task run is to be attempted again. */
+  private planRetry(policy: RetryPolicy): boolean {
+    const { execution, taskRun } = this;
+    const now = execution.now();
+    if (policy.behavior === "CREATE_NEW_EXECUTION") {
+      const { attempts = 0, firstStartedAt = execution.createdAt } = execution.particulars.retried ?? {};
+      const retryAt = nextAttemptAt(policy, { attempts: attempts + 1, firstStartedAt, now });
+      if (retryAt !== undefined)
+        execution.exit({ state: "RETRIED", reason: "A new execution will try again.", retryAt });
+      return false;
+    }
+    const retryAt = nextAttemptAt(policy, {
+      attempts: taskRun.attempts.length,
+      firstStartedAt: taskRun.startedAt,
+      now,
+    });
+    if (retryAt === undefined || retryAt >= (this.frame.deadline?.time ?? Infinity)) return false;
+    taskRun.retryAt = retryAt;
+    this.show("RETRYING");
+    execution.journal.require();
+    execution.journal.noteAdvance();
+    return true;
+  }
+
+  private async attempt(): Promise<FinalState> {
+    const { execution, taskRun } = this;
+    const { definition } = this.task;
+    if (definition.kind === "task" && !definition.pure) {
+      const saving = execution.journal.beforeEffect();
+      if (saving) await execution.waits.busy(saving);
+    }
+    if (execution.job.interruption) await execution.waits.handOver();
+
+    // An attempt that a crash or a wait cut short goes on. It is not counted twice.
+    let attempt = taskRun.attempts.at(-1);
+    if (attempt?.state !== "RUNNING") {
+      attempt = { startedAt: execution.now(), state: "RUNNING" };
+      taskRun.attempts.push(attempt);
+    }
+    this.show("RUNNING");
+
+    let result: ControlResult;
+    try {
+      result = await (definition.kind === "task" ? this.runLeaf(definition) : this.runControl(definition, attempt));
+    } catch (error) {
+      if (execution.abandoned) await execution.waits.handOver();
+      result = this.failure(error, attempt);
+    }
+    attempt.state = result.state;
+    attempt.endedAt = execution.now();
+    if (result.outputs || definition.kind === "task") taskRun.outputs = result.outputs;
+    return result.state;
+  }
+
+  private failure(error: unknown, attempt: Attempt): ControlResult {
+    const { execution } = this;
+    const stoppedAs = error instanceof Halted ? execution.halt?.state : undefined;
+    if (stoppedAs) return { state: stoppedAs };
+    attempt.error = execution.mask(describeError(error));
+    this.log("ERROR", attempt.error);
+    return { state: "FAILED", outputs: error instanceof TaskError ? error.outputs : undefined };
+  }
+
+  private async runLeaf(definition: TaskDefinition): Promise<ControlResult> {
+    const { execution, task } = this;
+    const abort = new Abort();
+    let cancelTimeout: (() => void) | undefined;
+    execution.enterTask(abort);
+    try {
+      const deadline = task.timeout ? await this.deadline(execution.now()) : this.frame.deadline;
+      if (deadline && deadline.time <= execution.now()) throw timedOut(deadline);
+      if (deadline) cancelTimeout = execution.parts.host.clock.at(deadline.time, () => abort.abort(timedOut(deadline)));
+
+      const rendering = task.config.render(this.scope);
+      const config = rendering instanceof Promise ? await rendering : rendering;
+      if (abort.reason) throw abort.reason;
+      const running = definition.run(new LeafContext(this, config, abort));
+      return { state: "SUCCESS", outputs: running instanceof Promise ? await abort.guard(running) : running };
+    } catch (error) {
+      // The task's own error is then only an echo of the abort.
+      throw abort.reason ?? error;
+    } finally {
+      cancelTimeout?.();
+      execution.exitTask(abort);
+    }
+  }
+
+  private async runControl(definition: ControlDefinition, { startedAt }: Attempt): Promise<ControlResult> {
+    const { execution, task, frame, taskRun } = this;
+    const deadline = await this.deadline(startedAt);
+    const config = await execution.waits.busy(task.config.render(this.scope));
+    const result = await definition.run(new ContainerContext(this, config, startedAt, deadline));
+    if (result.outputs) this.publish(result.outputs);
+    const handlerFrame = { ...frame, outer: frame, container: taskRun, branch: undefined };
+    return { ...result, state: await execution.runHandlers(result.state, task, handlerFrame) };
+  }
+
+  /** The earlier of this task's own `timeout` and those of the controls around it. */
+  private async deadline(startedAt: number): Promise<Deadline | undefined> {
+    const inherited = this.frame.deadline;
+    const timeout = await this.execution.waits.busy(this.task.timeout?.render(this.scope));
+    if (timeout === undefined || (inherited && inherited.time <= startedAt + timeout)) return inherited;
+    return { time: startedAt + timeout, timeout, taskId: this.task.id };
+  }
+
+  private end(reached: FinalState): FinalState {
+    const { execution, task, taskRun } = this;
+    const { journal } = execution;
+    let state = reached === "FAILED" && task.allowFailure && !execution.halt ? "WARNING" : reached;
+    if (state === "WARNING" && task.allowWarning) state = "SUCCESS";
+    taskRun.state = state;
+    taskRun.endedAt = execution.now();
+
+    const json = toJson(taskRun);
+    const limit = execution.parts.host.settings.maxValueSize;
+    if (json.length > limit && taskRun.outputs) {
+      this.log(
+        "ERROR",
+        `The task's outputs are over the limit of ${limit} bytes (--max-value-size). Pass large data as files.`,
+      );
+      taskRun.outputs = undefined;
+      return this.end("FAILED");
+    }
+    journal.put(this.key, taskRun, json);
+    journal.noteAdvance();
+    if (!this.isRecomputable(reached)) journal.require();
+    execution.results.record(taskRun);
+    return state;
+  }
+
+  private isRecomputable(reached: FinalState): boolean {
+    const { definition, config, runIf } = this.task;
+    if (runIf?.repeatable === false) return false;
+    return reached === "SKIPPED" || (definition.kind === "task" && definition.pure === true && config.repeatable);
+  }
+}

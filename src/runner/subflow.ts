@@ -1,0 +1,137 @@
+import type { Flow } from "../flow/compiled.ts";
+import { openSecrets } from "../flow/inputs/secrets.ts";
+import { type Ending, planExecution } from "../flow/new-execution.ts";
+import { FlowScope } from "../flow/scope.ts";
+import { type FlowKey, flowKey, type NewExecution, type ParentLink } from "../model/execution.ts";
+import { findFileUris } from "../model/file-uri.ts";
+import { newId } from "../model/ids.ts";
+import { toJson } from "../model/json.ts";
+import { TriplineError } from "../model/problem.ts";
+import type { Data, Value } from "../model/value.ts";
+import type { SubflowRequest, SubflowResult } from "../plugin/control.ts";
+import { signalKey } from "../store/journal-keys.ts";
+import type { Change } from "../store/rules/index.ts";
+import type { Execution } from "./execution.ts";
+import { mayRead } from "./files.ts";
+
+interface Child {
+  id: string;
+  flow: FlowKey;
+  awaited: boolean;
+}
+
+interface ChildResult extends Ending {
+  /** Differs from the child's id when a retry made a new execution. */
+  executionId: string;
+  files: string[];
+  /** The ids of the outputs that are encrypted. */
+  secrets: readonly string[];
+}
+
+/** The child is stored in one transaction with the parent's journal entry that names it, so it starts exactly once. */
+export async function spawnSubflow(
+  parent: Execution,
+  key: string,
+  request: SubflowRequest,
+  awaitSignal: (key: string) => Promise<Value | undefined>,
+): Promise<SubflowResult> {
+  const child = parent.journal.get<Child>(key) ?? (await parent.waits.busy(startChild(parent, key, request)));
+  if (!child.awaited) return { executionId: child.id };
+  const result = (await awaitSignal(signalKey(child.id))) as unknown as ChildResult;
+  const { executionId, state, outputs, files, secrets } = result;
+  parent.grant(files);
+  const keys = { vault: parent.parts.surroundings.vault(child.flow), hide: parent.functions.hide };
+  return { executionId, state, outputs: outputs && openSecrets(outputs, secrets, keys) };
+}
+
+async function startChild(parent: Execution, key: string, request: SubflowRequest): Promise<Child> {
+  const flow = await findFlow(parent, request);
+  const now = parent.now();
+  const child = { id: newId(now), flow: flow.key, awaited: request.wait };
+  const link = linkTo(parent, child);
+  const { namespace, id: flowId, revision } = parent.flow;
+  const { execution } = await planExecution({
+    flow,
+    now,
+    id: child.id,
+    scope: new FlowScope(flow, parent.parts.surroundings),
+    startAt: request.startAt,
+    particulars: {
+      inputs: request.inputs,
+      labels: request.inheritLabels ? { ...parent.particulars.labels, ...request.labels } : request.labels,
+      parent: link,
+      trigger: { executionId: parent.id, namespace, flowId, flowRevision: revision },
+      grantedFiles: readableFiles(parent, request.inputs),
+    },
+  });
+  if (link.waitingFlows.includes(flow.key)) refuseToWait(execution);
+  parent.journal.put(key, child);
+  parent.journal.attach({ kind: "start", flow: flow.key, execution });
+  await parent.journal.save();
+  return child;
+}
+
+async function findFlow(
+  { parts: { flows } }: Execution,
+  { namespace, flowId, revision }: SubflowRequest,
+): Promise<Flow> {
+  const key = flowKey(namespace, flowId);
+  const flow = revision === undefined ? flows.current(key) : await flows.revision(key, revision);
+  if (flow && !flow.disabled) return flow;
+  throw new TriplineError("subflow.not-found", {
+    problem: flow ? `The flow ${key} is disabled.` : `There is no flow ${key}.`,
+    fix: flow ? "Enable it." : "Check `namespace` and `flowId`, and that its file loads without errors.",
+  });
+}
+
+function linkTo(parent: Execution, { id, awaited }: Child): ParentLink {
+  const { depth = 0, waitingFlows = [] } = parent.particulars.parent ?? {};
+  const limit = parent.parts.host.settings.maxSubflowDepth;
+  if (depth >= limit) {
+    throw new TriplineError("subflow.too-deep", {
+      problem: `Subflows are nested ${limit} deep, which is the limit (--max-subflow-depth).`,
+      fix: "Look for flows that start one another without end.",
+    });
+  }
+  const link = { executionId: parent.id, flow: parent.flow.key, depth: depth + 1 };
+  return awaited
+    ? { ...link, signal: id, waitingFlows: [...waitingFlows, parent.flow.key] }
+    : { ...link, waitingFlows: [] };
+}
+
+// Its ancestor holds the gate until the child ends, so waiting there could be for ever.
+function refuseToWait(execution: NewExecution): void {
+  const reason =
+    "The flow is at its concurrency limit, and one of the executions that fill it is waiting for this one.";
+  execution.gates = execution.gates?.map((gate) => ({
+    ...gate,
+    whenFull: gate.whenFull ?? { state: "FAILED", reason },
+  }));
+}
+
+function readableFiles(execution: Execution, values: Data | undefined): string[] {
+  return values ? findFileUris(toJson(values)).filter((uri) => mayRead(execution, uri)) : [];
+}
+
+/** Tells the parent, if one is waiting, how this execution ended. */
+export function reportToParent(execution: Execution, { state, outputs }: Ending): Change | undefined {
+  const { parent } = execution.particulars;
+  if (parent?.signal === undefined) return undefined;
+  const result: ChildResult = {
+    executionId: execution.id,
+    state,
+    outputs,
+    files: readableFiles(execution, outputs),
+    secrets: execution.flow.secrets.outputs,
+  };
+  return { kind: "signal", flow: parent.flow, id: parent.executionId, name: parent.signal, value: toJson(result) };
+}
+
+/** Kills the subflows that this execution was still waiting for. */
+export function stopChildren({ id, journal }: Execution): Change[] {
+  return [...journal.entries].flatMap(([key, entry]): Change[] => {
+    const child = entry as Child;
+    if (!key.startsWith("subflow:") || !child.awaited || journal.entries.has(signalKey(child.id))) return [];
+    return [{ kind: "stop", flow: child.flow, id: child.id, state: "KILLED", reason: `Its parent ${id} has ended.` }];
+  });
+}
