@@ -8,6 +8,8 @@ await rm(outdir, { recursive: true, force: true });
 await build({
   entryPoints: {
     tripline: "src/cli/main.ts",
+    plugin: "src/plugin/index.ts",
+    "plugin-resolver": "src/app/plugin-resolver.ts",
     "sqlite-thread": "src/store/sqlite/thread.ts",
   },
   outdir,
