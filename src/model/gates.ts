@@ -1,5 +1,4 @@
-import type { FlowKey } from "../model/execution.ts";
-import type { Stop } from "./journal-keys.ts";
+import type { FlowKey, Stop } from "./execution.ts";
 
 export interface GateRequest {
   id: string;
