@@ -1,11 +1,11 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Clock } from "../model/clock.ts";
-import type { FlowKey } from "../model/execution.ts";
+import type { FlowKey, NewExecution } from "../model/execution.ts";
 import type { Logger } from "../model/log.ts";
 import { describeError } from "../model/problem.ts";
+import type { State } from "../model/states.ts";
 import { SERVICE_LANE, SUSPECT_LANE } from "../store/lanes.ts";
 import type { Claimed, ClaimedJob } from "../store/rules/claim.ts";
-import type { NewExecution } from "../store/rules/new-executions.ts";
 import { FencedOut, type Store } from "../store/store.ts";
 import { ClaimLoop } from "./claim-loop.ts";
 import { type Interruption, RunningJob } from "./running-job.ts";
@@ -57,24 +57,24 @@ export class Jobs {
     this.loop.look();
   }
 
-  /** Sets a worker aside for an execution about to be stored. Follow it with `runReserved` or `cancelReservation`. */
+  /** Sets a worker aside for an execution about to be stored. The answer is its `claim`, and `launch` must follow. */
   reserve(flow: FlowKey): boolean {
     if (!this.loop.mayStartAtOnce(flow)) return false;
     this.workers.take(flow);
     return true;
   }
 
-  cancelReservation(flow: FlowKey): void {
-    this.workers.release(flow);
-    this.loop.claimIfUseful();
-  }
-
-  /** Runs an execution that was claimed as it was stored, without reading it back. */
-  runReserved(
+  /** Runs an execution that was stored as RUNNING, without reading it back. For any other it frees the worker. */
+  launch(
     flow: FlowKey,
-    { id, revision, createdAt, particulars }: NewExecution,
+    { id, revision, createdAt, particulars, claim }: NewExecution,
+    storedAs: State | undefined,
     event?: { id: string; triggerId: string; data: string },
   ): void {
+    if (storedAs !== "RUNNING") {
+      if (claim) this.freeWorker(flow);
+      return;
+    }
     const execution = {
       revision,
       createdAt,
@@ -100,6 +100,11 @@ export class Jobs {
     await this.store.commit({ kind: "leave" }).catch((error: unknown) => {
       this.logger.warn({ error: describeError(error) }, "Could not give up this node's lease, so it will run out");
     });
+  }
+
+  private freeWorker(flow: FlowKey): void {
+    this.workers.release(flow);
+    this.loop.claimIfUseful();
   }
 
   private async emptied(timeoutMs: number): Promise<void> {
@@ -141,7 +146,7 @@ export class Jobs {
     }
     if (this.running.get(job.id) === job) this.running.delete(job.id);
     if (claimed.lane === SUSPECT_LANE) this.loop.quarantine.suspectEnded();
-    if (claimed.lane !== SERVICE_LANE) this.cancelReservation(job.flow);
+    if (claimed.lane !== SERVICE_LANE) this.freeWorker(job.flow);
     if (this.running.size === 0) this.onEmpty?.();
   }
 

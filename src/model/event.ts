@@ -1,3 +1,6 @@
+import type { Labels } from "./execution.ts";
+import type { State } from "./states.ts";
+
 export const OUTCOMES = [
   "STARTED",
   "DUPLICATE",
@@ -19,6 +22,9 @@ export interface Admission {
   reason?: string;
   /** For a duplicate, the execution that the first delivery started. */
   executionId?: string;
+  /** The state in which a new execution begins. */
+  state?: State;
+  labels?: Labels;
 }
 
 /** One fact that a trigger remembers about its source, such as an object's version or a partition's offset. */

@@ -1,3 +1,4 @@
+import type { GateRequest } from "./gates.ts";
 import type { FinalState, State } from "./states.ts";
 import type { Data } from "./value.ts";
 
@@ -19,10 +20,9 @@ export type Labels = Record<string, string>;
 export interface ParentLink {
   executionId: string;
   flow: FlowKey;
-  revision: number;
   /** The name under which the parent waits for the result. Absent when it does not wait. */
   signal?: string;
-  /** The flow's ancestors that hold gates while they wait for it. */
+  /** The flows of the ancestors that hold their gates while they wait for it. */
   waitingFlows: FlowKey[];
   depth: number;
 }
@@ -34,10 +34,36 @@ export interface Particulars {
   parent?: ParentLink;
   /** The execution that this one replays or retries. */
   originalId?: string;
-  /** Files from outside this execution that it may read. */
+  /** What templates see as `trigger` when there is no event. */
+  trigger?: Data;
+  /** The executions that failed before this one under a retry policy that makes new ones. */
+  retried?: { attempts: number; firstStartedAt: number };
+  /** What it may read besides its own files and its event's: URIs, or ids that stand for all of an owner's files. */
   grantedFiles?: string[];
   /** The person or token that started it. */
   startedBy?: string;
+}
+
+export interface NewExecution {
+  id: string;
+  revision: number;
+  createdAt: number;
+  /** JSON of `Particulars`. */
+  particulars?: string;
+  gates?: GateRequest[];
+  /** Lower goes first, and 0 is live work. */
+  priority?: number;
+  startAt?: number;
+  /** Other executions and events whose files it reads. */
+  pins?: string[];
+  /** The committing node has a worker ready, and runs it from memory if no gate stops it. */
+  claim?: boolean;
+}
+
+/** An order to end an execution without running any more of it. */
+export interface Stop {
+  state: FinalState;
+  reason: string;
 }
 
 export interface Attempt {
@@ -63,6 +89,8 @@ export interface TaskRun {
   startedAt: number;
   endedAt?: number;
   attempts: Attempt[];
+  /** When the next attempt is due, while the state is RETRYING. */
+  retryAt?: number;
   outputs?: Data;
 }
 

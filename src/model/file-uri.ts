@@ -35,3 +35,10 @@ export function parseFileUri(uri: string): FileAddress | undefined {
     return undefined;
   }
 }
+
+/** Matches what may be a file's URI inside other text. */
+export const FILE_URI_IN_TEXT = /kestra:\/\/\/[\w.%/-]+/g;
+
+export function findFileUris(text: string): string[] {
+  return text.match(FILE_URI_IN_TEXT) ?? [];
+}

@@ -1,7 +1,7 @@
+import type { Stop } from "../model/execution.ts";
+import type { GateRequest } from "../model/gates.ts";
 import type { Transaction } from "./dialect.ts";
-import type { GateRequest } from "./gate-ids.ts";
 import type { JobTable } from "./job-table.ts";
-import type { Stop } from "./journal-keys.ts";
 import { type GateRow, gates, type JobRow } from "./schema.ts";
 
 const HEADS = `SELECT * FROM jobs WHERE status = 'blocked' AND blockedOn = :id ORDER BY priority, ticket LIMIT :count`;

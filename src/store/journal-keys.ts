@@ -1,5 +1,3 @@
-import type { FinalState } from "../model/states.ts";
-
 /** An execution's journal: entries by key. The runner writes them, save for signals, which come from outside. */
 export type JournalEntries = Record<string, unknown>;
 
@@ -11,9 +9,3 @@ export const isTaskRunKey = (key: string): boolean => key.startsWith(TASK_RUN_PR
 export const signalKey = (name: string): string => `signal:${name}`;
 
 export const STOP_KEY = signalKey("stop");
-
-/** An order to end an execution without running any more of it. */
-export interface Stop {
-  state: FinalState;
-  reason: string;
-}

@@ -81,6 +81,11 @@ export class Store {
     });
   }
 
+  /** Stores all of the changes or none. */
+  async commitAll([change, ...alongside]: Change[]): Promise<void> {
+    if (change) await this.commit(change, { alongside });
+  }
+
   /** Takes a lease under a new name. Where no other node can exist, every earlier one is dead, and its jobs are free. */
   async join(): Promise<void> {
     const node = newId(this.clock.now());

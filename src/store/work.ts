@@ -1,7 +1,8 @@
+import type { Stop } from "../model/execution.ts";
 import type { Transaction } from "./dialect.ts";
 import { GateTable } from "./gate-table.ts";
 import { JobTable } from "./job-table.ts";
-import { STOP_KEY, type Stop } from "./journal-keys.ts";
+import { STOP_KEY } from "./journal-keys.ts";
 import { SERVICE_LANE } from "./lanes.ts";
 import { type JobRow, type JournalRow, journal } from "./schema.ts";
 

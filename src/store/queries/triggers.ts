@@ -1,7 +1,7 @@
 import type { Mark } from "../../model/event.ts";
 import type { FlowKey } from "../../model/execution.ts";
+import { gateRange } from "../../model/gates.ts";
 import type { Reader } from "../dialect.ts";
-import { gateRange } from "../gate-ids.ts";
 import { blankTrigger, type TriggerRef } from "../rules/triggers.ts";
 import type { TriggerRow } from "../schema.ts";
 

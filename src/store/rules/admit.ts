@@ -1,11 +1,10 @@
 import type { Admission, MarkChange, Outcome } from "../../model/event.ts";
-import type { FlowKey } from "../../model/execution.ts";
-import type { State } from "../../model/states.ts";
+import type { FlowKey, NewExecution } from "../../model/execution.ts";
 import { type EventRow, events } from "../schema.ts";
 import type { Work } from "../work.ts";
 import { type Identity, IdentityBook } from "./identities.ts";
 import { MarkBook } from "./marks.ts";
-import { type Birth, createExecutions, type NewExecution } from "./new-executions.ts";
+import { type Birth, createExecutions } from "./new-executions.ts";
 import { supersede } from "./supersede.ts";
 import { TriggerBook } from "./triggers.ts";
 
@@ -38,18 +37,13 @@ export interface Admit {
   position?: MarkChange[];
 }
 
-export interface Admitted extends Admission {
-  /** The state in which a new execution begins. */
-  state?: State;
-}
-
 interface Arrival {
   change: Admit;
   event: NewEvent;
-  result: Admitted;
+  result: Admission;
 }
 
-export async function admit(changes: Admit[], work: Work): Promise<Admitted[][]> {
+export async function admit(changes: Admit[], work: Work): Promise<Admission[][]> {
   const { transaction } = work;
   const grouped = changes.map((change) =>
     change.events.map((event): Arrival => ({ change, event, result: { eventId: event.id, outcome: "STARTED" } })),

@@ -1,5 +1,5 @@
-import type { FlowKey } from "../../model/execution.ts";
-import { type Stop, signalKey } from "../journal-keys.ts";
+import type { FlowKey, Stop } from "../../model/execution.ts";
+import { signalKey } from "../journal-keys.ts";
 import { executions } from "../schema.ts";
 import type { Work } from "../work.ts";
 

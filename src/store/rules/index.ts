@@ -6,7 +6,7 @@ import { endJob, requeue, resizeGates, sleepJob, wakeJob } from "./jobs.ts";
 import { join, leave, reap } from "./nodes.ts";
 import { finish, progress } from "./progress.ts";
 import { pruneEvents, pruneExecutions, pruneIdentities } from "./prune.ts";
-import { start } from "./start.ts";
+import { setOutcome, start } from "./start.ts";
 import { reportTrigger, setPaused } from "./triggers.ts";
 
 /**
@@ -29,6 +29,7 @@ export const rules = {
   reportTrigger,
   admit,
   start,
+  setOutcome,
   wakeJob,
   pruneExecutions,
   pruneEvents,

@@ -1,5 +1,5 @@
 import type { FlowKey } from "../../model/execution.ts";
-import { gateRange } from "../gate-ids.ts";
+import { gateRange } from "../../model/gates.ts";
 import { executions, type GateRow, pins } from "../schema.ts";
 import type { Work } from "../work.ts";
 

@@ -1,24 +1,7 @@
-import type { FlowKey } from "../../model/execution.ts";
+import type { FlowKey, NewExecution } from "../../model/execution.ts";
 import type { State } from "../../model/states.ts";
-import type { GateRequest } from "../gate-ids.ts";
 import { type ExecutionRow, executions, type JobRow, pins } from "../schema.ts";
 import type { Work } from "../work.ts";
-
-export interface NewExecution {
-  id: string;
-  revision: number;
-  createdAt: number;
-  /** JSON of `Particulars`. */
-  particulars?: string;
-  gates?: GateRequest[];
-  /** Lower goes first, and 0 is live work. */
-  priority?: number;
-  startAt?: number;
-  /** Other executions and events whose files it reads. */
-  pins?: string[];
-  /** The committing node has a worker ready, and runs it from memory if no gate stops it. */
-  claim?: boolean;
-}
 
 export interface Birth {
   flow: FlowKey;

@@ -1,10 +1,10 @@
 import type { Outcome } from "../../model/event.ts";
-import type { FlowKey } from "../../model/execution.ts";
+import type { FlowKey, NewExecution } from "../../model/execution.ts";
 import type { State } from "../../model/states.ts";
 import { type EventRow, events } from "../schema.ts";
 import type { Work } from "../work.ts";
 import { type Identity, IdentityBook } from "./identities.ts";
-import { type Birth, createExecutions, type NewExecution } from "./new-executions.ts";
+import { type Birth, createExecutions } from "./new-executions.ts";
 
 /** An execution with no new event: a manual run, a subflow, a replay, or a held event's. */
 export interface Start {
@@ -59,4 +59,12 @@ async function outcomesOf(changes: Start[], { transaction }: Work): Promise<Map<
     changes.flatMap(({ event }) => (event ? [{ id: event.id }] : [])),
   );
   return new Map(rows.map(({ id, outcome }) => [id, outcome]));
+}
+
+export interface SetOutcome extends Pick<EventRow, "id" | "flow" | "outcome" | "reason"> {
+  kind: "setOutcome";
+}
+
+export async function setOutcome(changes: SetOutcome[], work: Work): Promise<undefined> {
+  await work.transaction.update(events, ["outcome", "reason"], changes);
 }

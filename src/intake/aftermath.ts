@@ -1,0 +1,19 @@
+import type { Ending, ExecutionFacts } from "../flow/new-execution.ts";
+import type { MaybePromise } from "../model/value.ts";
+import type { Change } from "../store/rules/index.ts";
+import { hasFollowUp, scheduleFollowUp } from "./follow-up.ts";
+import type { IntakeParts } from "./parts.ts";
+import { pauseTrigger } from "./trigger-jobs.ts";
+
+/** What an execution's end means for triggers. It is stored in the same transaction as that end. */
+export function aftermath(_parts: IntakeParts, execution: ExecutionFacts, { state }: Ending): MaybePromise<Change[]> {
+  const { id, flow, trigger } = execution;
+  const changes: Change[] = [];
+  if (trigger?.stopAfter.includes(state)) {
+    const because = `Execution ${id} ended ${state}, which is listed in stopAfter.`;
+    changes.push(...pauseTrigger({ flow: flow.key, triggerId: trigger.id }, because));
+  }
+  // A RETRIED execution hands its event on to the next.
+  if (state !== "RETRIED" && hasFollowUp(execution)) changes.push(scheduleFollowUp(execution, state));
+  return changes;
+}

@@ -1,0 +1,43 @@
+import type { Flow } from "../flow/compiled.ts";
+import type { RunningJob } from "../jobs/running-job.ts";
+import { describeError } from "../model/problem.ts";
+import { heldEvents } from "../store/queries/events.ts";
+import { findTrigger } from "../store/queries/triggers.ts";
+import type { Change } from "../store/rules/index.ts";
+import type { EventRow } from "../store/schema.ts";
+import { isUnavailable } from "../store/store.ts";
+import { triggerOf } from "./bound-trigger.ts";
+import type { IntakeParts } from "./parts.ts";
+import { startOfEvent } from "./starts.ts";
+
+const AT_ONCE = 200;
+
+/** The job that starts, oldest first, what a trigger held while it was paused. */
+export async function releaseHeldEvents(parts: IntakeParts, job: RunningJob): Promise<unknown> {
+  const { read } = parts.store;
+  const trigger = { flow: job.flow, triggerId: job.claimed.payload ?? "" };
+  const { pausedBecause } = await findTrigger(read, trigger);
+  const events = pausedBecause === null ? await heldEvents(read, trigger, AT_ONCE) : [];
+  if (events.length === 0) return job.end();
+
+  const changes: Change[] = [];
+  for (const event of events) changes.push(await release(parts, event));
+  return job.sleep(0, { alongside: changes });
+}
+
+async function release(parts: IntakeParts, event: EventRow): Promise<Change> {
+  try {
+    const start = await startOfEvent(parts, await flowFor(parts, event), event, "Held while the trigger was paused.");
+    return { ...start, event: { ...start.event, onlyIf: "HELD" } };
+  } catch (error) {
+    if (isUnavailable(error)) throw error;
+    const reason = parts.surroundings.mask(describeError(error));
+    return { kind: "setOutcome", flow: event.flow, id: event.id, outcome: "INVALID", reason };
+  }
+}
+
+// People pause a trigger to fix its flow, so the newest revision runs. Accepted work outlives its trigger too.
+async function flowFor({ flows }: IntakeParts, event: EventRow): Promise<Flow> {
+  const current = flows.current(event.flow);
+  return current && triggerOf(current, event.triggerId) ? current : flows.revision(event.flow, event.revision);
+}

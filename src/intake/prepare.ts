@@ -1,0 +1,132 @@
+import type { Filter, Flow, Trigger } from "../flow/compiled.ts";
+import { type PlannedExecution, planExecution, triggerVariables } from "../flow/new-execution.ts";
+import { FlowScope } from "../flow/scope.ts";
+import type { Labels, Particulars } from "../model/execution.ts";
+import { newId } from "../model/ids.ts";
+import { toJson } from "../model/json.ts";
+import { andThen } from "../model/maybe.ts";
+import { describeError, TriplineError } from "../model/problem.ts";
+import { storableKey } from "../model/storable-key.ts";
+import type { Scope } from "../model/template.ts";
+import type { Data, MaybePromise } from "../model/value.ts";
+import type { SourceEvent } from "../plugin/trigger.ts";
+import type { NewEvent } from "../store/rules/admit.ts";
+import type { Identity } from "../store/rules/identities.ts";
+import { isUnavailable } from "../store/store.ts";
+import { type BoundTrigger, stateScope } from "./bound-trigger.ts";
+import type { IntakeParts } from "./parts.ts";
+
+export interface PreparedEvent {
+  event: NewEvent;
+  labels?: Labels;
+}
+
+/** Holds an event against the keys that every trigger has, and makes it ready to store. */
+export async function prepareEvent(
+  parts: IntakeParts,
+  bound: BoundTrigger,
+  source: SourceEvent,
+): Promise<PreparedEvent> {
+  const { flow, trigger } = bound;
+  const now = parts.host.clock.now();
+  const event = storedForm(source, now);
+  if (event.refusal) return { event };
+
+  const scope = eventScope(parts, flow, trigger, source.data);
+  try {
+    const unmet = trigger.filters.length > 0 && (await firstUnmet(eventFilters(trigger), scope));
+    if (unmet)
+      return { event: { ...event, refusal: { outcome: "FILTERED", reason: `It did not pass ${unmet.label}` } } };
+
+    if (source.identity !== undefined) {
+      event.identities = [{ key: bound.scope + storableKey(source.identity), keepUntil: now + parts.retention }];
+    }
+    if (trigger.dedupe)
+      event.identities = [...(event.identities ?? []), await dedupeKey(bound, trigger.dedupe, scope, now)];
+
+    const { execution, labels } = await planForEvent({ flow, trigger, scope, now });
+    event.execution = execution;
+    return { event, labels };
+  } catch (error) {
+    if (isUnavailable(error)) throw error;
+    const reason = parts.surroundings.mask(describeError(error));
+    return { event: { ...event, refusal: { outcome: "INVALID", reason } } };
+  }
+}
+
+// Keys are set only when they have a value, since every key is copied to the store's thread.
+function storedForm(source: SourceEvent, now: number): NewEvent {
+  const event: NewEvent = { id: source.id ?? newId(now), data: toJson(source.data) };
+  if (source.subject !== undefined) event.subject = source.subject;
+  if (source.refusal) event.refusal = source.refusal;
+  if (source.marks) event.marks = source.marks;
+  if (source.supersedes) event.supersedes = source.supersedes;
+  if (source.onlyIfSuperseding) event.onlyIfSuperseding = source.onlyIfSuperseding;
+  return event;
+}
+
+export function eventScope({ surroundings }: IntakeParts, flow: Flow, trigger: Trigger | undefined, data: Data): Scope {
+  let variables: Data | undefined;
+  return new FlowScope(flow, surroundings, () => {
+    variables ??= triggerVariables(trigger, data);
+    return variables;
+  });
+}
+
+/** On a trigger that polls, a filter that reads no event puts the poll off instead of dropping what it would find. */
+export function pollFilters({ definition, filters }: Trigger): readonly Filter[] {
+  return definition.poll ? filters.filter(({ readsEvent }) => !readsEvent) : [];
+}
+
+function eventFilters({ definition, filters }: Trigger): readonly Filter[] {
+  return definition.poll ? filters.filter(({ readsEvent }) => readsEvent) : filters;
+}
+
+export async function firstUnmet(filters: readonly Filter[], scope: Scope): Promise<Filter | undefined> {
+  for (const filter of filters) if (!(await filter.holds(scope))) return filter;
+  return undefined;
+}
+
+async function dedupeKey(
+  { flow, trigger }: BoundTrigger,
+  { key, window }: NonNullable<Trigger["dedupe"]>,
+  scope: Scope,
+  now: number,
+): Promise<Identity> {
+  const text = await key.render(scope);
+  if (text.trim() === "") {
+    throw new TriplineError("event.empty-dedupe-key", {
+      problem: "Its dedupe key is empty, so it cannot be told from other events.",
+      fix: "Make dedupe.key read a field that every event has, then replay this event.",
+    });
+  }
+  const keepUntil = Number.isFinite(window) ? now + window : null;
+  return { key: stateScope(flow, trigger, "dedupe") + storableKey(text), keepUntil, window };
+}
+
+export interface EventPlan {
+  flow: Flow;
+  trigger: Trigger | undefined;
+  scope: Scope;
+  now: number;
+  /** Laid over what the trigger gives. */
+  particulars?: Particulars;
+}
+
+/** Plans an event's execution, with the inputs and labels that its trigger derives from it. */
+export function planForEvent(plan: EventPlan): MaybePromise<PlannedExecution> {
+  const { trigger, scope, particulars } = plan;
+  if (!trigger?.inputs && !trigger?.labels) return planExecution(plan);
+  return andThen(trigger.inputs?.render(scope), (inputs) =>
+    andThen(trigger.labels?.render(scope), (labels) =>
+      planExecution({
+        ...plan,
+        particulars: {
+          ...particulars,
+          inputs: { ...inputs, ...particulars?.inputs },
+          labels: { ...labels, ...particulars?.labels },
+        },
+      }),
+    ),
+  );
+}

@@ -1,0 +1,89 @@
+import { timingSafeEqual } from "node:crypto";
+import type { Flow } from "../flow/compiled.ts";
+import { FlowScope } from "../flow/scope.ts";
+import type { FlowKey } from "../model/execution.ts";
+import { TriplineError } from "../model/problem.ts";
+import type { PushReply, PushRequest } from "../plugin/push.ts";
+import { type BoundTrigger, bindTrigger } from "./bound-trigger.ts";
+import type { Completions } from "./completions.ts";
+import { emit } from "./emit.ts";
+import type { IntakeParts } from "./parts.ts";
+import { firstUnmet, pollFilters } from "./prepare.ts";
+
+export interface Push {
+  flow: FlowKey;
+  key: string;
+  request: PushRequest;
+}
+
+/** Hands a request to the first of the flow's triggers that has this key. */
+export async function receivePush(parts: IntakeParts, completions: Completions, push: Push): Promise<PushReply> {
+  const flow = parts.flows.current(push.flow);
+  const bound = flow && (await findByKey(parts, flow, push.key));
+  if (!bound?.trigger.definition.receive) {
+    // The same answer for an unknown flow and a wrong key, so that it tells a stranger nothing.
+    throw new TriplineError("webhook.not-found", {
+      kind: "not-found",
+      problem: "No trigger has this URL.",
+      fix: "Check the namespace, the flow's id and the trigger's key.",
+    });
+  }
+  refuseIfDisabled(bound);
+  if (bound.trigger.filters.length > 0) await refuseIfPostponed(parts, bound);
+  return bound.trigger.definition.receive({
+    ...bound.context,
+    request: push.request,
+    emit: (events, position) => emit(parts, bound, events, position),
+    finished: (executionId) => completions.finished(executionId),
+  });
+}
+
+async function findByKey(parts: IntakeParts, flow: Flow, key: string): Promise<BoundTrigger | undefined> {
+  let unrendered: unknown;
+  let disabled: BoundTrigger | undefined;
+  for (const trigger of flow.triggers) {
+    if (!trigger.definition.pushKey) continue;
+    try {
+      const bound = await bindTrigger(parts, flow, trigger);
+      if (!isSameKey(trigger.definition.pushKey(bound.context.config), key)) continue;
+      if (!trigger.disabled) return bound;
+      disabled = bound;
+    } catch (error) {
+      unrendered = error;
+    }
+  }
+  if (disabled || !unrendered) return disabled;
+  // The key may be the right one, so the sender must try again. The cause is in the trigger's health.
+  throw new TriplineError("webhook.not-ready", {
+    kind: "unavailable",
+    problem: "A trigger of this flow is failing, so the key could not be checked.",
+    fix: "See `tripline triggers` for the cause, then send the request again.",
+    cause: unrendered,
+  });
+}
+
+function isSameKey(expected: string | undefined, given: string): boolean {
+  if (!expected) return false;
+  const expectedBytes = Buffer.from(expected);
+  const givenBytes = Buffer.from(given);
+  return expectedBytes.length === givenBytes.length && timingSafeEqual(expectedBytes, givenBytes);
+}
+
+function refuseIfDisabled({ flow, trigger }: BoundTrigger): void {
+  if (!flow.disabled && !trigger.disabled) return;
+  throw new TriplineError("webhook.disabled", {
+    kind: "conflict",
+    problem: `${flow.disabled ? "The flow" : `The trigger "${trigger.id}"`} is disabled.`,
+    fix: "Remove `disabled: true` from the flow's file.",
+  });
+}
+
+async function refuseIfPostponed({ surroundings }: IntakeParts, { flow, trigger }: BoundTrigger): Promise<void> {
+  const unmet = await firstUnmet(pollFilters(trigger), new FlowScope(flow, surroundings));
+  if (!unmet) return;
+  throw new TriplineError("webhook.postponed", {
+    kind: "unavailable",
+    problem: `The trigger is not looking at its source until this holds: ${unmet.label}`,
+    fix: "Send the request again later.",
+  });
+}

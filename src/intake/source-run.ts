@@ -1,0 +1,133 @@
+import type { Config, Flow, Trigger } from "../flow/compiled.ts";
+import { FlowScope } from "../flow/scope.ts";
+import { sleep } from "../model/clock.ts";
+import { describeError } from "../model/problem.ts";
+import type { SourceContext } from "../plugin/trigger.ts";
+import type { Fence } from "../store/batch.ts";
+import { countBacklog } from "../store/queries/triggers.ts";
+import { type BoundTrigger, bindTrigger } from "./bound-trigger.ts";
+import { emit } from "./emit.ts";
+import { Health, type PartStatus } from "./health.ts";
+import type { IntakeParts } from "./parts.ts";
+import { firstUnmet, pollFilters } from "./prepare.ts";
+
+const FIRST_BACKOFF_MS = 1000;
+const LONGEST_BACKOFF_MS = 30_000;
+const POSTPONED_MS = 10_000;
+
+export function backoff(failures: number): number {
+  return Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1));
+}
+
+/** Polls and listens for one trigger until the signal aborts, whatever goes wrong on the way. */
+export class SourceRun {
+  private readonly health: Health;
+
+  constructor(
+    private readonly parts: IntakeParts,
+    private readonly flow: Flow,
+    private readonly trigger: Trigger,
+    private readonly signal: AbortSignal,
+    private readonly fence: Fence | undefined,
+  ) {
+    this.health = new Health({ flow: flow.key, triggerId: trigger.id }, parts.host.clock, (report) => {
+      // The next report says the same, and a lost job is noticed elsewhere.
+      parts.store.commit(report, { fence }).catch(() => undefined);
+    });
+  }
+
+  async run(): Promise<void> {
+    const { poll, listen } = this.trigger.definition;
+    await Promise.all([poll && this.keepPolling(), listen && this.keepListening()]);
+  }
+
+  private async keepPolling(): Promise<void> {
+    const { clock } = this.parts.host;
+    const { definition } = this.trigger;
+    let failures = 0;
+    let interval: number | undefined = LONGEST_BACKOFF_MS;
+    while (!this.signal.aborted) {
+      const status: PartStatus = {};
+      const startedAt = clock.now();
+      try {
+        const bound = await bindTrigger(this.parts, this.flow, this.trigger);
+        interval = definition.pollInterval?.(bound.context.config);
+        const healthy = (reported?: PartStatus): unknown => Object.assign(status, reported);
+        status.warning = await this.postponedBecause();
+        if (interval !== undefined && !status.warning) await definition.poll?.(this.context(bound, healthy));
+        failures = 0;
+      } catch (error) {
+        if (this.signal.aborted) return;
+        status.error = this.noteFailure(error, ++failures);
+      }
+      if (interval === undefined) return this.health.update("poll", status);
+      status.next = failures > 0 ? clock.now() + Math.min(interval, backoff(failures)) : startedAt + interval;
+      this.health.update("poll", status);
+      // A poll that takes longer than its interval still leaves its source some rest.
+      const rest = Math.min(interval, Math.max(status.next - clock.now(), interval / 10));
+      await sleep(clock, rest, this.signal);
+    }
+  }
+
+  private async keepListening(): Promise<void> {
+    const { definition } = this.trigger;
+    let failures = 0;
+    const healthy = (status: PartStatus = {}): void => {
+      failures = 0;
+      this.health.update("listen", status);
+    };
+    while (!this.signal.aborted) {
+      try {
+        const bound = await bindTrigger(this.parts, this.flow, this.trigger);
+        if (definition.listens?.(bound.context.config) === false) return this.health.update("listen", {});
+        await definition.listen?.(this.listenerContext(bound, healthy));
+        failures++;
+      } catch (error) {
+        if (this.signal.aborted) return;
+        this.health.update("listen", { error: this.noteFailure(error, ++failures) });
+      }
+      await sleep(this.parts.host.clock, backoff(failures), this.signal);
+    }
+  }
+
+  private context(bound: BoundTrigger, healthy: (status?: PartStatus) => unknown): SourceContext<Config> {
+    const { parts, signal, fence } = this;
+    return {
+      ...bound.context,
+      signal,
+      healthy,
+      backlog: (atMost) => countBacklog(parts.store.read, this.flow.key, atMost),
+      emit: async (events, position) => {
+        signal.throwIfAborted();
+        return emit(parts, bound, events, position, { fence });
+      },
+    };
+  }
+
+  // While polls are put off, the same trigger's listener may not take or acknowledge anything either.
+  private listenerContext(bound: BoundTrigger, healthy: (status?: PartStatus) => void): SourceContext<Config> {
+    const context = this.context(bound, healthy);
+    if (pollFilters(this.trigger).length === 0) return context;
+    return {
+      ...context,
+      emit: async (events, position) => {
+        while (!this.signal.aborted && (await this.postponedBecause())) {
+          await sleep(this.parts.host.clock, POSTPONED_MS, this.signal);
+        }
+        return context.emit(events, position);
+      },
+    };
+  }
+
+  private async postponedBecause(): Promise<string | undefined> {
+    const unmet = await firstUnmet(pollFilters(this.trigger), new FlowScope(this.flow, this.parts.surroundings));
+    return unmet && `Polling is put off until this holds: ${unmet.label}`;
+  }
+
+  private noteFailure(error: unknown, failures: number): string {
+    const message = this.parts.surroundings.mask(describeError(error));
+    const where = { flow: this.flow.key, trigger: this.trigger.id, error: message };
+    if (failures === 1) this.parts.host.logger.warn(where, "A trigger is failing, and will be tried again");
+    return message;
+  }
+}

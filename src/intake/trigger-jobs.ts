@@ -1,0 +1,34 @@
+import type { Flow } from "../flow/compiled.ts";
+import { gateCapacities } from "../flow/gates.ts";
+import type { Change } from "../store/rules/index.ts";
+import type { WakeJob } from "../store/rules/jobs.ts";
+import type { TriggerRef } from "../store/rules/triggers.ts";
+
+/** Each trigger has at most one job of a kind, so waking it twice is harmless. */
+export function wakeTriggerJob(jobKind: string, { flow, triggerId }: TriggerRef): WakeJob {
+  return { kind: "wakeJob", flow, id: `${jobKind} ${flow} ${triggerId}`, jobKind, payload: triggerId };
+}
+
+/** Has a trigger's jobs look again at what it is now, and at whether it is paused. */
+function wakeTrigger(trigger: TriggerRef): Change[] {
+  return [wakeTriggerJob("source", trigger)];
+}
+
+/** Brings the live work in line with a flow that was added, revised or removed. */
+export function followFlow(key: string, before: Flow | undefined, now: Flow | undefined): Change[] {
+  const triggerIds = new Set([...(before?.triggers ?? []), ...(now?.triggers ?? [])].map(({ id }) => id));
+  const changes = [...triggerIds].flatMap((triggerId) => wakeTrigger({ flow: key, triggerId }));
+  return now ? [...changes, { kind: "resizeGates", flow: key, capacities: gateCapacities(now) }] : changes;
+}
+
+export function pauseTrigger(trigger: TriggerRef, because: string): Change[] {
+  return [{ kind: "setPaused", ...trigger, because }, ...wakeTrigger(trigger)];
+}
+
+export function resumeTrigger(trigger: TriggerRef): Change[] {
+  return [
+    { kind: "setPaused", ...trigger, because: null },
+    ...wakeTrigger(trigger),
+    wakeTriggerJob("release", trigger),
+  ];
+}

@@ -1,0 +1,160 @@
+import type { Config, Task } from "../flow/compiled.ts";
+import type { Labels } from "../model/execution.ts";
+import type { LogLevel } from "../model/log.ts";
+import { TriplineError } from "../model/problem.ts";
+import type { FinalState } from "../model/states.ts";
+import type { Data, MaybePromise, Value } from "../model/value.ts";
+import type { Branch, ControlContext, SubflowRequest, SubflowResult, Wait } from "../plugin/control.ts";
+import type { ChildTask } from "../plugin/fields.ts";
+import type { Host, TaskFiles } from "../plugin/ports.ts";
+import type { StepContext, TaskContext, TaskRunInfo } from "../plugin/task.ts";
+import { signalKey } from "../store/journal-keys.ts";
+import type { Abort } from "./abort.ts";
+import { taskFiles } from "./files.ts";
+import { type Deadline, innerFrame } from "./frame.ts";
+import type { Step } from "./step.ts";
+import { spawnSubflow } from "./subflow.ts";
+
+export function timedOut({ timeout, taskId }: Deadline): TriplineError {
+  return new TriplineError("task.timeout", { problem: `The timeout of "${taskId}", ${timeout / 1000} s, has passed.` });
+}
+
+// Members are getters, so that a task pays only for those it destructures.
+abstract class Context implements StepContext<Config> {
+  protected readonly attempt: number;
+
+  constructor(
+    protected readonly step: Step,
+    readonly config: Config,
+    protected readonly abort: Abort,
+  ) {
+    this.attempt = step.taskRun.attempts.length - 1;
+  }
+
+  get host(): Host {
+    return this.step.execution.parts.host;
+  }
+
+  get info(): TaskRunInfo {
+    const { execution, task, taskRun, frame } = this.step;
+    return {
+      namespace: execution.flow.namespace,
+      flowId: execution.flow.id,
+      executionId: execution.id,
+      taskId: task.id,
+      taskRunId: taskRun.id,
+      attempt: this.attempt,
+      namespaceFolder: execution.flow.namespaceFolder,
+      sharedFolder: frame.sharedFolder,
+    };
+  }
+
+  get files(): TaskFiles {
+    return taskFiles(this.step.execution, `tasks/${this.step.path}`, () => this.abort.signal);
+  }
+
+  get log(): (level: LogLevel, message: string) => void {
+    return (level, message) => this.step.log(level, message);
+  }
+
+  get setLabels(): (labels: Labels) => void {
+    return (labels) => this.step.execution.setLabels(labels);
+  }
+
+  get once(): <T extends Value>(name: string, compute: () => MaybePromise<T>) => Promise<T> {
+    return (name, compute) => this.computeOnce(name, compute);
+  }
+
+  /** A journal key that belongs to this attempt. */
+  protected keyFor(kind: string, name: string): string {
+    return `${kind}:${this.step.path}#${this.attempt}/${name}`;
+  }
+
+  protected async computeOnce<T extends Value>(name: string, compute: () => MaybePromise<T>): Promise<T> {
+    const { journal, waits } = this.step.execution;
+    const key = this.keyFor("once", name);
+    if (journal.entries.has(key)) return journal.get(key) as T;
+    const value = await waits.busy(compute());
+    journal.put(key, value);
+    journal.require();
+    return value;
+  }
+}
+
+export class LeafContext extends Context implements TaskContext<Config> {
+  get signal(): AbortSignal {
+    return this.abort.signal;
+  }
+
+  get onAbort(): (listener: (reason: Error) => void) => void {
+    return (listener) => this.abort.listen(listener);
+  }
+
+  // What a task does next may be an outside effect, so it waits for the store. A control's children do that for it.
+  protected override async computeOnce<T extends Value>(name: string, compute: () => MaybePromise<T>): Promise<T> {
+    const value = await super.computeOnce(name, compute);
+    await this.step.execution.journal.beforeEffect();
+    return value;
+  }
+}
+
+export class ContainerContext extends Context implements ControlContext<Config> {
+  constructor(
+    step: Step,
+    config: Config,
+    readonly startedAt: number,
+    private readonly deadline: Deadline | undefined,
+  ) {
+    super(step, config, step.execution.abort);
+  }
+
+  get run(): (tasks: readonly ChildTask[], branch?: Branch) => Promise<FinalState> {
+    const { execution, task, taskRun, frame } = this.step;
+    const given = { container: taskRun, retry: task.retry ?? frame.retry, deadline: this.deadline };
+    // A control that is retried itself runs its children afresh.
+    const outer = this.attempt > 0 ? { ...frame, path: `${frame.path}.r${this.attempt}` } : frame;
+    return (tasks, branch) => execution.runTasks(tasks as readonly Task[], innerFrame(outer, given, branch));
+  }
+
+  get wait(): (name: string, wait: Wait) => Promise<Value | undefined> {
+    return async (name, { until, resumable }) => {
+      if (!resumable) return this.waitFor(undefined, until);
+      const { journal } = this.step.execution;
+      // A resume may arrive after the time is up, and a replay must not see it then.
+      const timeUpKey = this.keyFor("time-up", name);
+      if (journal.entries.has(timeUpKey)) return undefined;
+      this.step.show("PAUSED");
+      const value = await this.waitFor(signalKey(this.step.taskRun.id), until, "PAUSED");
+      if (value === undefined) journal.put(timeUpKey, true);
+      journal.require();
+      this.step.show("RUNNING");
+      return value;
+    };
+  }
+
+  get spawn(): (name: string, request: SubflowRequest) => Promise<SubflowResult> {
+    return (name, request) =>
+      spawnSubflow(this.step.execution, this.keyFor("subflow", name), request, (key) => this.waitFor(key));
+  }
+
+  get setOutputs(): (outputs: Data) => void {
+    return (outputs) => this.step.publish(outputs);
+  }
+
+  get exit(): (state: FinalState) => void {
+    return (state) =>
+      this.step.execution.exit({ state, reason: `The task "${this.step.task.id}" ended the execution.` });
+  }
+
+  /** Gives the signal under `key` if it arrives by `until`, and throws if the deadline comes first. */
+  private async waitFor(key: string | undefined, until = Infinity, shows?: "PAUSED"): Promise<Value | undefined> {
+    const { execution } = this.step;
+    const { deadline } = this;
+    const arrived = (): boolean => key !== undefined && execution.journal.entries.has(key);
+    const end = Math.min(until, deadline?.time ?? Infinity);
+    if (!arrived()) await execution.wait({ key, shows, until: end === Infinity ? undefined : end });
+    if (arrived()) return execution.journal.get<Value>(key ?? "");
+    if (deadline && deadline.time < until) throw timedOut(deadline);
+    return undefined;
+  }
+}

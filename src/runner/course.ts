@@ -1,0 +1,91 @@
+import { type Ending, planExecution } from "../flow/new-execution.ts";
+import { FlowScope } from "../flow/scope.ts";
+import { describeError } from "../model/problem.ts";
+import { type FinalState, succeeded } from "../model/states.ts";
+import type { Execution, Halt } from "./execution.ts";
+import type { Frame } from "./frame.ts";
+import { ExecutionScope } from "./scope.ts";
+
+const PREPARED_KEY = "prepared";
+const VERDICT_KEY = "verdict";
+
+/** Takes an execution through its flow, from the first task to the last of `afterExecution`. */
+export async function runCourse(execution: Execution): Promise<Ending> {
+  const { flow, journal } = execution;
+  const frame: Frame = { path: "", retry: flow.retry };
+  const decided = journal.get<Ending>(VERDICT_KEY);
+  const verdict = decided ?? (await reachVerdict(execution, frame));
+  if (flow.afterExecution.length === 0 || verdict.state === "RETRIED") return verdict;
+
+  // The halt that led to the verdict is spent.
+  if (decided && execution.halt?.state === decided.state) execution.halt = undefined;
+  execution.verdict = verdict;
+  journal.put(VERDICT_KEY, verdict);
+  journal.require();
+  await execution.runTasks(flow.afterExecution, frame);
+  if (execution.halt) execution.liftHalt(execution.halt);
+  return verdict;
+}
+
+async function reachVerdict(execution: Execution, frame: Frame): Promise<Ending> {
+  const { flow, parts } = execution;
+  const preparation = parts.triggers.beforeTasks(execution);
+  const prepared = !preparation || (await prepare(execution, preparation));
+  let state: FinalState = prepared ? await execution.runTasks(flow.tasks, frame) : "FAILED";
+  if (flow.errors.length + flow.finally.length > 0) state = await execution.runHandlers(state, flow, frame);
+
+  const { halt } = execution;
+  if (halt) {
+    state = halt.state;
+    execution.log(state === "FAILED" ? "ERROR" : "INFO", halt.reason);
+    execution.liftHalt(halt);
+    if (halt.retryAt !== undefined) await planSuccessor(execution, halt);
+  }
+  return flow.outputs ? withOutputs(execution, state) : { state };
+}
+
+async function prepare(execution: Execution, preparation: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
+  const { journal } = execution;
+  if (execution.halt || journal.entries.has(PREPARED_KEY)) return journal.get(PREPARED_KEY) === true;
+  try {
+    await preparation(execution.abort.signal);
+    journal.put(PREPARED_KEY, true);
+  } catch (error) {
+    if (execution.abandoned) await execution.waits.handOver();
+    execution.log("ERROR", describeError(error));
+    journal.put(PREPARED_KEY, false);
+  }
+  journal.require();
+  return journal.get(PREPARED_KEY) === true;
+}
+
+async function withOutputs(execution: Execution, state: FinalState): Promise<Ending> {
+  try {
+    return { state, outputs: await execution.flow.outputs?.render(new ExecutionScope(execution)) };
+  } catch (error) {
+    // After a failure, outputs that name tasks which never ran are no news.
+    if (!succeeded(state)) return { state };
+    execution.log("ERROR", describeError(error));
+    return { state: "FAILED" };
+  }
+}
+
+async function planSuccessor(execution: Execution, { retryAt }: Halt): Promise<void> {
+  const { id, flow, trigger, eventId, particulars, createdAt } = execution;
+  const { attempts = 0, firstStartedAt = createdAt } = particulars.retried ?? {};
+  const planned = await planExecution({
+    flow,
+    trigger,
+    scope: new FlowScope(flow, execution.parts.surroundings),
+    now: execution.now(),
+    startAt: retryAt,
+    particulars: {
+      ...particulars,
+      originalId: particulars.originalId ?? id,
+      retried: { attempts: attempts + 1, firstStartedAt },
+      grantedFiles: [...(particulars.grantedFiles ?? []), id],
+    },
+  });
+  const event = eventId && trigger ? { id: eventId, triggerId: trigger.id, reason: "Retried." } : undefined;
+  execution.lastChanges.push({ kind: "start", flow: flow.key, execution: planned.execution, event });
+}

@@ -1,0 +1,41 @@
+import type { RetryPolicy, TaskRun } from "../model/execution.ts";
+import type { Data } from "../model/value.ts";
+import type { Branch } from "../plugin/control.ts";
+
+/** Where in the flow a list of tasks runs: what the controls around it have handed down. */
+export interface Frame {
+  readonly outer?: Frame;
+  /** The run of the control that these tasks are the children of. */
+  readonly container?: TaskRun;
+  /** The iterations of the loops around them, such as `.3.0`. With a task's id it names one task run. */
+  readonly path: string;
+  readonly loopValues?: string[];
+  readonly branch?: Branch;
+  readonly variables?: Data;
+  readonly sharedFolder?: string;
+  readonly retry?: RetryPolicy;
+  readonly deadline?: Deadline;
+}
+
+export interface Deadline {
+  time: number;
+  /** The `timeout` that set it, and its task. */
+  timeout: number;
+  taskId: string;
+}
+
+export function innerFrame(
+  outer: Frame,
+  given: Pick<Frame, "container" | "retry" | "deadline">,
+  branch?: Branch,
+): Frame {
+  return {
+    ...given,
+    outer,
+    branch,
+    path: branch?.iteration === undefined ? outer.path : `${outer.path}.${branch.iteration}`,
+    loopValues: branch?.value === undefined ? outer.loopValues : [...(outer.loopValues ?? []), branch.value],
+    variables: branch?.variables ? { ...outer.variables, ...branch.variables } : outer.variables,
+    sharedFolder: branch?.sharedFolder ?? outer.sharedFolder,
+  };
+}

@@ -1,0 +1,160 @@
+import type { Ending } from "../flow/new-execution.ts";
+import type { RunningJob } from "../jobs/running-job.ts";
+import type { Particulars } from "../model/execution.ts";
+import { parseJson, toJson } from "../model/json.ts";
+import type { LogLine } from "../model/log.ts";
+import type { State } from "../model/states.ts";
+import type { Change } from "../store/rules/index.ts";
+import type { Finish, Progress } from "../store/rules/progress.ts";
+import type { JournalRow } from "../store/schema.ts";
+
+/** Each claim of an execution numbers its chunks of log from a multiple of this. */
+const CHUNKS_PER_CLAIM = 2 ** 24;
+
+/** An execution's memory. It gathers what is new, and stores it when that matters or along with something else. */
+export class Journal {
+  readonly entries = new Map<string, unknown>();
+  /** Keys to store, with their JSON if it is known to be final. */
+  private readonly unsaved = new Map<string, string | undefined>();
+  private lines: LogLine[] = [];
+  private companions: Change[] = [];
+  private pins: string[] | undefined;
+  private particulars: Particulars | undefined;
+  private storedState: State = "RUNNING";
+  private advanced = false;
+  private chunks = 0;
+  /** Counts what must be stored before the next outside effect, and how much of that has been. */
+  private required = 0;
+  private stored = 0;
+  private writing: Promise<unknown> | undefined;
+
+  constructor(
+    private readonly job: RunningJob,
+    private readonly currentState: () => State,
+    private readonly onUnsaved: () => void,
+  ) {}
+
+  get<Entry>(key: string): Entry | undefined {
+    return this.entries.get(key) as Entry | undefined;
+  }
+
+  load(rows: JournalRow[]): void {
+    for (const { key, value } of rows) this.entries.set(key, parseJson(value));
+  }
+
+  /** The entry may go on changing: it is stored as it is when its turn comes, unless its `json` is given. */
+  put(key: string, entry: unknown, json?: string): void {
+    this.entries.set(key, entry);
+    this.unsaved.set(key, json);
+    this.onUnsaved();
+  }
+
+  /** What has been put so far could not be recomputed, so no outside effect may follow until it is stored. */
+  require(): void {
+    this.required++;
+  }
+
+  noteAdvance(): void {
+    this.advanced = true;
+  }
+
+  log(line: LogLine): void {
+    this.lines.push(line);
+    this.onUnsaved();
+  }
+
+  /** Stores a change in the same transaction as the entries put so far. */
+  attach(change: Change): void {
+    this.companions.push(change);
+    this.onUnsaved();
+  }
+
+  putParticulars(particulars: Particulars, pins?: string[]): void {
+    this.particulars = particulars;
+    if (pins) this.pins = [...(this.pins ?? []), ...pins];
+    this.onUnsaved();
+  }
+
+  beforeEffect(): Promise<unknown> | undefined {
+    return this.stored < this.required ? this.save() : undefined;
+  }
+
+  save(): Promise<unknown> {
+    return this.inTurn(async () => {
+      const { required } = this;
+      if (this.hasUnsaved()) await this.job.commit(this.takeProgress(), this.takeCompanions());
+      this.stored = required;
+    });
+  }
+
+  /** Stores everything and gives the job back. */
+  park(dueAt: number | null): Promise<unknown> {
+    return this.inTurn(() => this.job.sleep(dueAt, { alongside: [this.takeProgress(), ...this.takeCompanions()] }));
+  }
+
+  finish({ state, outputs }: Ending, endedAt: number, lastChanges: Change[]): Promise<unknown> {
+    return this.inTurn(() => {
+      const { id, flow } = this.job;
+      const entries = this.takeEntries().map(({ key, value }) => `${JSON.stringify(key)}:${value}`);
+      const lastEntries = `{${entries.join(",")}}`;
+      const finish: Finish = {
+        kind: "finish",
+        flow,
+        id,
+        state,
+        endedAt,
+        outputs: outputs ? toJson(outputs) : null,
+        lastEntries,
+      };
+      this.takeRecord(finish);
+      const alongside = [...this.takeCompanions(), ...lastChanges];
+      return this.job.commit(finish, alongside.length > 0 ? alongside : undefined);
+    });
+  }
+
+  // One commit at a time keeps them in order, and once one has failed so do all that follow.
+  private inTurn(write: () => Promise<unknown>): Promise<unknown> {
+    this.writing = this.writing ? this.writing.then(write) : write();
+    return this.writing;
+  }
+
+  private hasUnsaved(): boolean {
+    const pending = this.unsaved.size + this.lines.length + this.companions.length;
+    return pending > 0 || this.particulars !== undefined || this.currentState() !== this.storedState;
+  }
+
+  private takeProgress(): Progress {
+    const { id, flow } = this.job;
+    const state = this.currentState();
+    const progress: Progress = { kind: "progress", flow, id, entries: this.takeEntries(), advanced: this.advanced };
+    if (state !== this.storedState) progress.state = state;
+    if (this.pins) progress.pins = this.pins;
+    this.storedState = state;
+    this.advanced = false;
+    this.pins = undefined;
+    this.takeRecord(progress);
+    return progress;
+  }
+
+  private takeEntries(): Progress["entries"] {
+    const entries: Progress["entries"] = [];
+    for (const [key, json] of this.unsaved) entries.push({ key, value: json ?? toJson(this.entries.get(key)) });
+    this.unsaved.clear();
+    return entries;
+  }
+
+  private takeRecord(change: Progress | Finish): void {
+    if (this.particulars) change.particulars = toJson(this.particulars);
+    this.particulars = undefined;
+    if (this.lines.length === 0) return;
+    const sequence = this.job.fence.epoch * CHUNKS_PER_CLAIM + ++this.chunks;
+    change.logs = { sequence, lines: JSON.stringify(this.lines) };
+    this.lines = [];
+  }
+
+  private takeCompanions(): Change[] {
+    const { companions } = this;
+    this.companions = [];
+    return companions;
+  }
+}
