@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
-import { closest } from "fastest-levenshtein";
 import { IANAZone } from "luxon";
 import { TriplineError } from "../model/problem.ts";
+import { nearestName } from "../model/suggest.ts";
 import { ZonedTime } from "../model/value.ts";
 import { memo } from "./memo.ts";
 import { DAY, HOUR, MINUTE } from "./timeline.ts";
@@ -88,7 +88,7 @@ export const zoneNamed: (name: string) => Zone = memo(1000, (text: string) => {
   if (fromWindows) return new Zone(fromWindows._type);
   throw new TriplineError("time.unknown-zone", {
     problem: `"${text}" is not a time zone.`,
-    fix: `Use an IANA name such as ${closest(name, Intl.supportedValuesOf("timeZone"))}, or a Windows name such as "W. Europe Standard Time".`,
+    fix: `Use an IANA name such as ${nearestName(name, Intl.supportedValuesOf("timeZone")) ?? "Europe/Berlin"}, or a Windows name such as "W. Europe Standard Time".`,
   });
 });
 
