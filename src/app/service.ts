@@ -34,16 +34,21 @@ export interface ServiceOptions {
 
 /** Puts the parts together, and resolves once the flows are loaded and the service takes work. */
 export async function startService(options: ServiceOptions): Promise<Service> {
-  const { logger, clock = systemClock, env = process.env, onLog } = options;
+  const { logger, env = process.env, onLog } = options;
   const settings = { ...options.settings, data: resolve(options.settings.data) };
   const { retention } = settings;
   const catalogue = createCatalogue(options.plugins);
-  const host = createHost(settings, clock, logger);
-  const surroundings = createSurroundings(host, env, settings);
 
   await mkdir(settings.data, { recursive: true, mode: 0o700 });
-  const storage = await openStorage(settings);
-  const store = new Store(await openDatabase(settings), clock);
+  const database = await openDatabase(settings);
+  const clock = options.clock ?? database.clock ?? systemClock;
+  const store = new Store(database, clock);
+  const host = createHost(settings, clock, logger);
+  const surroundings = createSurroundings(host, env, settings);
+  const storage = await openStorage(settings, store, host, env).catch(async (error: unknown) => {
+    await store.close();
+    throw error;
+  });
   const jobs = new Jobs(store, clock, logger, settings.workers);
   const flows = new Library({
     records: flowRecords(store),

@@ -1,5 +1,6 @@
 import type { Flow } from "../flow/compiled.ts";
 import { gateCapacities } from "../flow/gates.ts";
+import { SOURCE_LANE } from "../store/lanes.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { WakeJob } from "../store/rules/jobs.ts";
 import type { TriggerRef } from "../store/rules/triggers.ts";
@@ -11,7 +12,7 @@ export function wakeTriggerJob(jobKind: string, { flow, triggerId }: TriggerRef)
 
 /** Has a trigger's jobs look again at what it is now, and at whether it is paused. */
 function wakeTrigger(trigger: TriggerRef): Change[] {
-  return [wakeTriggerJob("source", trigger)];
+  return [{ ...wakeTriggerJob("source", trigger), lane: SOURCE_LANE }];
 }
 
 /** Brings the live work in line with a flow that was added, revised or removed. */

@@ -3,7 +3,7 @@ import type { FlowKey } from "../model/execution.ts";
 import type { Logger } from "../model/log.ts";
 import { describeError } from "../model/problem.ts";
 import type { Hints } from "../store/job-table.ts";
-import { SERVICE_LANE, SUSPECT_LANE } from "../store/lanes.ts";
+import { needsWorker, SUSPECT_LANE } from "../store/lanes.ts";
 import type { Claimed } from "../store/rules/claim.ts";
 import type { Store } from "../store/store.ts";
 import { Quarantine } from "./quarantine.ts";
@@ -29,6 +29,7 @@ export class ClaimLoop {
     private readonly clock: Clock,
     private readonly logger: Logger,
     private readonly onClaimed: (claimed: Claimed) => void,
+    private readonly roomForSources: () => number,
   ) {}
 
   get idle(): boolean {
@@ -44,7 +45,7 @@ export class ClaimLoop {
     if (dueAt !== null && dueAt < (this.timer?.dueAt ?? Infinity)) this.setTimer(dueAt);
     this.mustLook ||= called;
     for (const lane of readyLanes) {
-      if (lane === SERVICE_LANE || lane === SUSPECT_LANE) this.mustLook = true;
+      if (!needsWorker(lane) || lane === SUSPECT_LANE) this.mustLook = true;
       else this.waiting.add(lane);
     }
     this.claimIfUseful();
@@ -56,7 +57,7 @@ export class ClaimLoop {
   }
 
   claimIfUseful(): void {
-    if (this.inFlight || this.mode === "stopped") return;
+    if (this.inFlight || this.mode === "stopped" || !this.store.checkLease()) return;
     if (this.mustLook || this.wantsSuspect() || this.hasRoomForWaiting()) void this.claim();
   }
 
@@ -88,7 +89,8 @@ export class ClaimLoop {
     const offer = this.takesExecutions() && !suspect ? this.workers.offer() : { free: 0, held: {} };
     try {
       const service = this.mode === "claiming";
-      const claimed = await this.store.commit({ kind: "claim", ...offer, after: this.after, service, suspect });
+      const wanted = { ...offer, service, suspect, sources: service ? this.roomForSources() : 0 };
+      const claimed = await this.store.commit({ kind: "claim", ...wanted, after: this.after });
       this.workers.withdrawOffer();
       this.onClaimed(claimed);
       this.learn(claimed);

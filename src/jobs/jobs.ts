@@ -4,11 +4,14 @@ import type { FlowKey, NewExecution } from "../model/execution.ts";
 import type { Logger } from "../model/log.ts";
 import { describeError } from "../model/problem.ts";
 import type { State } from "../model/states.ts";
-import { SERVICE_LANE, SUSPECT_LANE } from "../store/lanes.ts";
+import { needsWorker, SOURCE_LANE, SUSPECT_LANE } from "../store/lanes.ts";
+import type { Outlook } from "../store/queries/cluster.ts";
 import type { Claimed, ClaimedJob } from "../store/rules/claim.ts";
 import { FencedOut, type Store } from "../store/store.ts";
 import { ClaimLoop } from "./claim-loop.ts";
+import { Cluster } from "./cluster.ts";
 import { type Interruption, RunningJob } from "./running-job.ts";
+import { Shares } from "./shares.ts";
 import { Workers } from "./workers.ts";
 
 const AFTER_ERROR_MS = 5000;
@@ -20,8 +23,11 @@ export type JobHandler = (job: RunningJob) => Promise<unknown>;
 export class Jobs {
   private readonly handlers = new Map<string, JobHandler>();
   private readonly running = new Map<string, RunningJob>();
+  private readonly sources = new Set<RunningJob>();
+  private readonly shares = new Shares();
   private readonly workers: Workers;
   private readonly loop: ClaimLoop;
+  private readonly cluster: Cluster;
   private onEmpty: (() => void) | undefined;
 
   constructor(
@@ -30,8 +36,13 @@ export class Jobs {
     private readonly logger: Logger,
     workerCount: number,
   ) {
-    this.workers = new Workers(workerCount);
-    this.loop = new ClaimLoop(store, this.workers, clock, logger, (claimed) => this.receive(claimed));
+    this.workers = new Workers(workerCount, this.shares);
+    const roomForSources = (): number => Math.max(0, this.shares.sources - this.sources.size);
+    this.loop = new ClaimLoop(store, this.workers, clock, logger, (claimed) => this.receive(claimed), roomForSources);
+    this.cluster = new Cluster(store, logger, this.shares, {
+      load: () => ({ workers: this.loop.mode === "claiming" ? workerCount : 0, workersInUse: this.workers.inUse }),
+      adjust: (outlook) => this.adjust(outlook),
+    });
   }
 
   /** Nothing is being claimed or stored, and no execution is in memory. */
@@ -52,9 +63,10 @@ export class Jobs {
   }
 
   start(): void {
-    this.store.listener = { committed: (hints) => this.loop.hear(hints), leaseLost: () => this.interruptAll("lost") };
+    this.store.listener = { committed: (hints) => this.loop.hear(hints), leaseLost: () => this.dropAll() };
     this.loop.mode = "claiming";
     this.loop.look();
+    if (this.store.shared) this.cluster.start();
   }
 
   /** Sets a worker aside for an execution about to be stored. The answer is its `claim`, and `launch` must follow. */
@@ -97,9 +109,24 @@ export class Jobs {
     await this.emptied(ABORT_GRACE_MS);
     this.interruptAll("lost");
     this.loop.stop();
+    await this.cluster.stop();
     await this.store.commit({ kind: "leave" }).catch((error: unknown) => {
       this.logger.warn({ error: describeError(error) }, "Could not give up this node's lease, so it will run out");
     });
+  }
+
+  private adjust({ readyJobs, calledJobs, nextDueAt }: Outlook): void {
+    for (const surplus of [...this.sources].slice(this.shares.sources)) {
+      if (!surplus.interruption) surplus.interrupt("drain");
+    }
+    this.loop.hear({ readyLanes: [], dueAt: nextDueAt, called: calledJobs > 0 });
+    if (readyJobs > 0) this.loop.look();
+  }
+
+  private dropAll(): void {
+    const message = "This node lost its lease. It stops its tasks, which will run again here or elsewhere";
+    this.logger.warn({ jobs: this.running.size }, message);
+    this.interruptAll("lost");
   }
 
   private freeWorker(flow: FlowKey): void {
@@ -120,7 +147,7 @@ export class Jobs {
 
   private receive({ jobs, called }: Claimed): void {
     for (const job of jobs) {
-      if (job.lane !== SERVICE_LANE) this.workers.take(job.flow);
+      if (needsWorker(job.lane)) this.workers.take(job.flow);
       if (job.lane === SUSPECT_LANE) this.loop.quarantine.suspectStarted();
       void this.run(job);
     }
@@ -135,7 +162,10 @@ export class Jobs {
   private async run(claimed: ClaimedJob): Promise<void> {
     const job = new RunningJob(claimed, this.store);
     this.running.set(job.id, job);
+    if (claimed.lane === SOURCE_LANE) this.sources.add(job);
     try {
+      // The answer to a claim can come after the lease has run out, when the job may be another's already.
+      if (!this.store.checkLease()) throw new FencedOut();
       const handler = this.handlers.get(claimed.kind);
       if (!handler) throw new Error(`This version has no handler for jobs of kind "${claimed.kind}".`);
       if (this.loop.mode !== "claiming") await job.sleep(0);
@@ -145,8 +175,9 @@ export class Jobs {
       await this.putOff(job, error);
     }
     if (this.running.get(job.id) === job) this.running.delete(job.id);
+    this.sources.delete(job);
     if (claimed.lane === SUSPECT_LANE) this.loop.quarantine.suspectEnded();
-    if (claimed.lane !== SERVICE_LANE) this.freeWorker(job.flow);
+    if (needsWorker(claimed.lane)) this.freeWorker(job.flow);
     if (this.running.size === 0) this.onEmpty?.();
   }
 

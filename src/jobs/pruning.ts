@@ -75,9 +75,10 @@ async function pruneFiles(
   cutoff: number,
 ): Promise<void> {
   const before = firstIdAt(cutoff);
-  for (const shelf of await storage.folders(kind)) {
-    if (shelf > before.slice(0, SHELF_WIDTH) || job.interruption) continue;
-    const owners = await storage.folders(`${kind}/${shelf}`);
+  for await (const shelf of storage.folders(kind)) {
+    if (shelf > before.slice(0, SHELF_WIDTH) || job.interruption) return;
+    const owners: string[] = [];
+    for await (const owner of storage.folders(`${kind}/${shelf}`)) owners.push(owner);
     const old = owners.filter((id) => id < before).map((id) => ({ id }));
     const kept = await store.read.queryEach<{ id: string }>(`SELECT id FROM ${kind} WHERE id = :id`, old);
     const keptIds = new Set(kept.map(({ id }) => id));

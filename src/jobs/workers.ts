@@ -1,5 +1,6 @@
 import type { FlowKey } from "../model/execution.ts";
 import { mayTakeWorker } from "../store/lanes.ts";
+import type { Shares } from "./shares.ts";
 
 /** Counts this node's workers. A worker is only a permit to run one execution. */
 export class Workers {
@@ -8,10 +9,13 @@ export class Workers {
   /** Offered to a claim that has not been answered yet. */
   private offered = 0;
 
-  constructor(private readonly size: number) {}
+  constructor(
+    private readonly size: number,
+    private readonly shares: Shares,
+  ) {}
 
   get free(): number {
-    return this.size - this.busy - this.offered;
+    return Math.min(this.size, this.shares.workers) - this.busy - this.offered;
   }
 
   get inUse(): number {

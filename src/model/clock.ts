@@ -8,19 +8,23 @@ export interface Clock {
 // Node's timers overflow past 24 days and do not notice the wall clock stepping, so a long wait is made of short ones.
 const LONGEST_TIMER_MS = 5000;
 
-export const systemClock: Clock = {
-  now: () => Date.now(),
+export function clockReading(now: () => number): Clock {
+  return {
+    now,
 
-  at(time, callback) {
-    const arm = (): NodeJS.Timeout => setTimeout(check, Math.max(0, Math.min(time - Date.now(), LONGEST_TIMER_MS)));
-    const check = (): void => {
-      if (Date.now() >= time) callback();
-      else timer = arm();
-    };
-    let timer = arm();
-    return () => clearTimeout(timer);
-  },
-};
+    at(time, callback) {
+      const arm = (): NodeJS.Timeout => setTimeout(check, Math.max(0, Math.min(time - now(), LONGEST_TIMER_MS)));
+      const check = (): void => {
+        if (now() >= time) callback();
+        else timer = arm();
+      };
+      let timer = arm();
+      return () => clearTimeout(timer);
+    },
+  };
+}
+
+export const systemClock: Clock = clockReading(() => Date.now());
 
 /** Resolves after `milliseconds`, or as soon as the signal aborts. */
 export function sleep(clock: Clock, milliseconds: number, signal?: AbortSignal): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Clock } from "../model/clock.ts";
 import type { Batch, BatchOutcome } from "./batch.ts";
 import type { AnyTable, SqlValue, Table } from "./table.ts";
 
@@ -67,10 +68,13 @@ export function replaceParameters(sql: string, placeholder: (name: string) => st
 export interface Database {
   /** Whether other nodes may use it at the same time. */
   readonly shared: boolean;
+  /** The time that those nodes agree on. */
+  readonly clock?: Clock;
   readonly read: Reader;
   /**
-   * Runs `applyBatch` in one transaction and resolves once that is synced. It rejects only if nothing was stored:
-   * with an `unavailable` TriplineError when the database is at fault, and with any other error when a change is.
+   * Runs `applyBatch` in one transaction and resolves once that is synced. If it rejects, nothing was stored:
+   * the error is an `unavailable` TriplineError when the database is at fault, and any other when a change is. Only a
+   * node that has lost its lease may be left in doubt, with the code `store.unanswered`.
    */
   commit(batch: Batch): Promise<BatchOutcome>;
   close(): Promise<void>;

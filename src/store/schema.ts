@@ -1,6 +1,7 @@
 import type { Outcome } from "../model/event.ts";
 import { TriplineError } from "../model/problem.ts";
 import type { State } from "../model/states.ts";
+import { SOURCE_LANE } from "./lanes.ts";
 import type { AnyTable, Table } from "./table.ts";
 
 export const FORMAT_VERSION = 1;
@@ -176,6 +177,7 @@ export const jobs: Table<JobRow, "id"> = {
     { name: "sleeping", columns: ["dueAt"], where: "status = 'sleeping'" },
     { name: "blocked", columns: ["blockedOn", "priority", "ticket"], where: "status = 'blocked'" },
     { name: "called", columns: ["owner"], where: "inbox IS NOT NULL" },
+    { name: "sources", columns: ["id"], where: `lane = '${SOURCE_LANE}'` },
   ],
 };
 
@@ -200,13 +202,16 @@ export const gates: Table<GateRow, "id"> = {
 export interface NodeRow {
   id: string;
   expiresAt: number;
+  /** 0 while it takes no work. */
+  workers: number;
+  workersInUse: number;
 }
 
 export const nodes: Table<NodeRow, "id"> = {
   name: "nodes",
   key: ["id"],
   narrow: true,
-  columns: { id: "text", expiresAt: "integer" },
+  columns: { id: "text", expiresAt: "integer", workers: "integer", workersInUse: "integer" },
 };
 
 export interface IdentityRow {

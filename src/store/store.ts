@@ -12,6 +12,9 @@ const MAX_QUEUE = 20_000;
 /** How long a node may stay silent before the others take its jobs. */
 export const LEASE_MS = 10_000;
 
+/** A node lets go of its jobs this long before the others may take them. */
+const LEASE_MARGIN_MS = 1000;
+
 export interface CommitOptions {
   fence?: Fence;
   /** Stored in the same transaction, under the same fence. */
@@ -51,12 +54,15 @@ export function isUnavailable(error: unknown): boolean {
 export class Store {
   readonly read: Reader;
   readonly shared: boolean;
-  /** This process, as the owner of jobs. It takes a new name whenever it joins. */
+  /** This process, as the owner of jobs. It takes a new name whenever it joins, and has none without a lease. */
   node = "";
   listener: StoreListener | undefined;
   private readonly queue: Pending[] = [];
   private flushing: Promise<void> | undefined;
   private closed = false;
+  private formerNode: string | undefined;
+  /** When the last commit that renewed the lease was sent, by the steady timer. */
+  private renewedAt = 0;
 
   constructor(
     private readonly database: Database,
@@ -89,8 +95,14 @@ export class Store {
   /** Takes a lease under a new name. Where no other node can exist, every earlier one is dead, and its jobs are free. */
   async join(): Promise<void> {
     const node = newId(this.clock.now());
-    await this.commit({ kind: "join", node, leaseMs: LEASE_MS, alone: !this.shared });
+    await this.commit({ kind: "join", node, leaseMs: LEASE_MS, alone: !this.shared, formerly: this.formerNode });
     this.node = node;
+  }
+
+  /** Whether this node may still act on its jobs. If it finds that the lease has run out, the listener hears of it. */
+  checkLease(): boolean {
+    if (this.shared && performance.now() - this.renewedAt > LEASE_MS - LEASE_MARGIN_MS) this.loseLease();
+    return this.node !== "";
   }
 
   async close(): Promise<void> {
@@ -110,6 +122,7 @@ export class Store {
 
   private async send(batch: Pending[]): Promise<void> {
     const { node } = this;
+    const sentAt = performance.now();
     try {
       const { results, fencedOut, leaseLost, hints } = await this.database.commit({
         now: this.clock.now(),
@@ -119,11 +132,19 @@ export class Store {
       });
       for (const position of fencedOut) batch[position]?.reject(new FencedOut());
       for (const [position, pending] of batch.entries()) pending.resolve(results[position]);
-      if (leaseLost && node === this.node) this.listener?.leaseLost();
+      this.renewedAt = sentAt;
+      if (leaseLost && node === this.node) this.loseLease();
       this.listener?.committed(hints);
     } catch (error) {
       await this.isolate(batch, error);
     }
+  }
+
+  private loseLease(): void {
+    if (this.node === "") return;
+    this.formerNode = this.node;
+    this.node = "";
+    this.listener?.leaseLost();
   }
 
   // One bad change must fail alone, so a failed batch is tried again in halves.

@@ -62,9 +62,10 @@ export function folderStorage(folder: string): FileStorage {
       return undefined;
     },
 
-    async folders(key) {
+    async *folders(key) {
       const entries = await unlessMissing(readdir(join(root, key), { withFileTypes: true }));
-      return (entries ?? []).filter((entry) => entry.isDirectory()).map(({ name }) => name);
+      const folders = entries?.filter((entry) => entry.isDirectory()) ?? [];
+      yield* folders.map(({ name }) => name).sort();
     },
 
     removeFolder: (key) => rm(join(root, key), { recursive: true, force: true }),

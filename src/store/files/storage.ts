@@ -9,8 +9,8 @@ export interface FileStorage {
   write(key: string, content: Content): Promise<number>;
   /** Undefined when there is no such file. */
   open(key: string): Promise<{ body: Readable; size: number } | undefined>;
-  /** The names of the folders directly inside this one. */
-  folders(key: string): Promise<string[]>;
+  /** The names of the folders directly inside this one, in order. */
+  folders(key: string): AsyncIterable<string>;
   removeFolder(key: string): Promise<void>;
 }
 

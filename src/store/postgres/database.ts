@@ -1,5 +1,6 @@
 import type { Database } from "../dialect.ts";
 import { LEASE_MS } from "../store.ts";
+import { DatabaseClock } from "./clock.ts";
 import { blame, startupError } from "./errors.ts";
 import { migrate } from "./migrate.ts";
 import { createPool, parseUrl } from "./pool.ts";
@@ -18,18 +19,21 @@ export async function openPostgres(address: string): Promise<Database> {
   const upkeep = createPool(url, { max: 1, query_timeout: READ_TIMEOUT_MS });
   const reading = createPool(url, { max: READ_CONNECTIONS, query_timeout: READ_TIMEOUT_MS });
   const endPools = () => Promise.all([writing.end(), upkeep.end(), reading.end()]);
+  const time = new DatabaseClock();
 
   try {
     await migrate(upkeep);
+    await time.synchronize(upkeep);
   } catch (error) {
     await endPools();
     throw startupError(error, url);
   }
 
   const writer = new Writer(writing);
-  const stopUpkeep = startUpkeep(upkeep);
+  const stopUpkeep = startUpkeep(upkeep, time);
   return {
     shared: true,
+    clock: time.clock,
     read: postgresReader(({ text, values }) =>
       reading.query(quoteNames(text), values).catch((error: unknown) => Promise.reject(blame(error))),
     ),

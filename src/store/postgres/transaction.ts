@@ -1,5 +1,6 @@
 import type { OnConflict, Parameters, Transaction } from "../dialect.ts";
 import type { AnyTable } from "../table.ts";
+import { DATABASE_NOW } from "./clock.ts";
 import { lockFlows } from "./locks.ts";
 import { postgresReader } from "./reader.ts";
 import type { Session } from "./session.ts";
@@ -12,7 +13,7 @@ export function postgresTransaction(session: Session): Transaction {
   return {
     ...reader,
     skipLocked: "FOR UPDATE SKIP LOCKED",
-    databaseNow: "(date_part('epoch', clock_timestamp()) * 1000)::bigint",
+    databaseNow: DATABASE_NOW,
 
     execute: async (sql, parameters) => (await session.ask(once(sql, parameters))).rowCount ?? 0,
 

@@ -1,4 +1,5 @@
 import type pg from "pg";
+import type { DatabaseClock } from "./clock.ts";
 import { APPLICATION_NAME } from "./pool.ts";
 
 /** How long a node may fall silent in the middle of a transaction. */
@@ -19,13 +20,14 @@ const JOBS_NEED_VACUUM = `SELECT 1 WHERE pg_stat_get_dead_tuples('jobs'::regclas
 // at best, and hours later when the history keeps its workers busy. Truncating would lock the table.
 const VACUUM_JOBS = "VACUUM (SKIP_LOCKED, INDEX_CLEANUP ON, TRUNCATE OFF) jobs";
 
-/** Keeps the database fit for commits, until the returned function is called. Every node does this. */
-export function startUpkeep(pool: pg.Pool): () => void {
+/** Keeps the database fit for commits and the clock in step, until the returned function is called. Every node does this. */
+export function startUpkeep(pool: pg.Pool, time: DatabaseClock): () => void {
   let busy = false;
   const timer = setInterval(async () => {
     if (busy) return;
     busy = true;
     try {
+      await time.synchronize(pool);
       await pool.query(EVICT_SILENT_NODES);
       if ((await pool.query(JOBS_NEED_VACUUM)).rowCount) await pool.query(VACUUM_JOBS);
     } catch {

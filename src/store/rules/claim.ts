@@ -1,6 +1,6 @@
 import type { FlowKey } from "../../model/execution.ts";
 import { requestsOf } from "../gate-table.ts";
-import { BEFORE_FLOW_LANES, mayTakeWorker, SERVICE_LANE, SUSPECT_LANE } from "../lanes.ts";
+import { BEFORE_FLOW_LANES, mayTakeWorker, SERVICE_LANE, SOURCE_LANE, SUSPECT_LANE } from "../lanes.ts";
 import { type ExecutionRow, executions, type JobRow, type JournalRow, journal } from "../schema.ts";
 import type { Work } from "../work.ts";
 
@@ -18,6 +18,8 @@ export interface Claim {
   /** Whether it takes jobs that need no worker. */
   service: boolean;
   suspect: boolean;
+  /** How many more triggers it may poll or listen for. */
+  sources: number;
 }
 
 /** All that an execution needs to go on. */
@@ -50,12 +52,16 @@ export interface Claimed {
 const readyJobs = ({ transaction }: Work): string =>
   `SELECT * FROM jobs WHERE status = 'ready' AND lane = :lane ORDER BY priority, id LIMIT :count ${transaction.skipLocked}`;
 
+// Not min(): a planner that believes the table empty would read every row for that.
+const laneAfter = (lane: string): string =>
+  `SELECT lane FROM jobs WHERE status = 'ready' AND lane > ${lane} ORDER BY lane LIMIT 1`;
+
 // Steps through the ready index one lane at a time, so a long backlog costs a single look.
 const READY_FLOWS = `
   WITH RECURSIVE lanes (lane) AS (
-    SELECT min(lane) FROM jobs WHERE status = 'ready' AND lane > :after
+    SELECT (${laneAfter(":after")})
     UNION ALL
-    SELECT (SELECT min(lane) FROM jobs WHERE status = 'ready' AND lane > lanes.lane) FROM lanes WHERE lane IS NOT NULL
+    SELECT (${laneAfter("lanes.lane")}) FROM lanes WHERE lane IS NOT NULL
   )
   SELECT lane FROM lanes WHERE lane IS NOT NULL LIMIT :count`;
 
@@ -79,15 +85,18 @@ async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
   // One more than may be taken, to learn whether more are waiting.
   const ready = await transaction.queryEach<JobRow>(readyJobs(work), [
     { lane: SERVICE_LANE, count: change.service ? MAX_AT_ONCE + 1 : 0 },
+    { lane: SOURCE_LANE, count: Math.min(change.sources, MAX_AT_ONCE) },
     { lane: SUSPECT_LANE, count: 2 },
     ...seen.map((lane) => ({ lane, count: share + 1 })),
   ]);
   const service = ready.filter(({ lane }) => lane === SERVICE_LANE);
+  const sources = ready.filter(({ lane }) => lane === SOURCE_LANE);
   const suspects = ready.filter(({ lane }) => lane === SUSPECT_LANE);
   const candidates = ready.filter(({ lane, flow }) => lane === flow);
 
   const offered = [
     ...service.slice(0, MAX_AT_ONCE),
+    ...sources,
     ...suspects.slice(0, change.suspect ? 1 : 0),
     ...shareOut(candidates, share, change),
   ];
@@ -101,7 +110,7 @@ async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
     seen,
     waiting: [...new Set(candidates.filter(stillReady).map(({ flow }) => flow))],
     reachedEnd: seen.length < flowCount,
-    serviceWaiting: service.some(stillReady),
+    serviceWaiting: service.some(stillReady) || sources.length === MAX_AT_ONCE,
     suspectWaiting: suspects.some(stillReady),
     nextDueAt,
   };
@@ -118,7 +127,9 @@ async function wakeDue(work: Work): Promise<number | null> {
   );
   for (const job of jobs.adopt(due)) jobs.move(job, "ready");
   await jobs.flush();
-  const [next] = await transaction.query<{ dueAt: number | null }>(`SELECT min(dueAt) AS dueAt ${sleeping}`);
+  const [next] = await transaction.query<{ dueAt: number }>(
+    `SELECT dueAt ${sleeping} AND dueAt IS NOT NULL ORDER BY dueAt LIMIT 1`,
+  );
   return next?.dueAt ?? null;
 }
 

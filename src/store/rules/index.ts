@@ -3,7 +3,7 @@ import { claim } from "./claim.ts";
 import { signal, stop } from "./control.ts";
 import { changeFlow, shareFolderView } from "./flows.ts";
 import { endJob, requeue, resizeGates, sleepJob, wakeJob } from "./jobs.ts";
-import { join, leave, reap } from "./nodes.ts";
+import { heartbeat, join, leave } from "./nodes.ts";
 import { finish, progress } from "./progress.ts";
 import { pruneEvents, pruneExecutions, pruneIdentities } from "./prune.ts";
 import { setOutcome, start } from "./start.ts";
@@ -34,7 +34,7 @@ export const rules = {
   pruneExecutions,
   pruneEvents,
   pruneIdentities,
-  reap,
+  heartbeat,
   leave,
   claim,
 };

@@ -11,6 +11,7 @@ export interface WakeJob {
   jobKind: string;
   /** For a new job. */
   payload?: string;
+  lane?: string;
   dueAt?: number;
   /** An event or execution to keep while the job lives. */
   pin?: string;
@@ -19,10 +20,10 @@ export interface WakeJob {
 export async function wakeJob(changes: WakeJob[], work: Work): Promise<undefined> {
   const { jobs } = work;
   await jobs.load(changes.map(({ id }) => id));
-  for (const { id, flow, jobKind, payload, dueAt } of changes) {
+  for (const { id, flow, jobKind, payload, lane, dueAt } of changes) {
     const job = jobs.get(id);
     if (!job) {
-      const added = jobs.add({ id, kind: jobKind, flow, payload });
+      const added = jobs.add({ id, kind: jobKind, flow, payload, lane });
       if (dueAt !== undefined) jobs.move(added, "sleeping", dueAt);
     } else if (dueAt !== undefined && job.status === "sleeping") {
       jobs.move(job, "sleeping", Math.min(dueAt, job.dueAt ?? dueAt));

@@ -1,4 +1,4 @@
-import { CRASHES_UNTIL_FAILED, CRASHES_UNTIL_SUSPECT, SERVICE_LANE, SUSPECT_LANE } from "../lanes.ts";
+import { CRASHES_UNTIL_FAILED, CRASHES_UNTIL_SUSPECT, needsWorker, SUSPECT_LANE } from "../lanes.ts";
 import { type JobRow, type NodeRow, nodes } from "../schema.ts";
 import type { Work } from "../work.ts";
 
@@ -8,22 +8,53 @@ export interface Join {
   leaseMs: number;
   /** No other node can be alive. */
   alone: boolean;
+  /** The name under which the same process lost its lease. */
+  formerly?: string;
 }
 
 export async function join(changes: Join[], work: Work): Promise<undefined> {
   const { transaction } = work;
-  for (const { node, leaseMs, alone } of changes) {
+  for (const { node, leaseMs, alone, formerly } of changes) {
     if (alone) await takeJobsFrom(await transaction.query<NodeRow>("SELECT id FROM nodes"), "crashed", work);
-    const sql = `INSERT INTO nodes (id, expiresAt) VALUES (:node, ${transaction.databaseNow} + :leaseMs)`;
-    await transaction.execute(sql, { node, leaseMs });
+    if (formerly) await takeJobsFrom(await transaction.find(nodes, [{ id: formerly }], "lock"), "left", work);
+    await transaction.execute(
+      `INSERT INTO nodes (id, expiresAt, workers, workersInUse) VALUES (:node, ${transaction.databaseNow} + :leaseMs, 0, 0)`,
+      { node, leaseMs },
+    );
   }
 }
 
-/** Frees the jobs of every node whose lease has run out. */
-export async function reap(_changes: { kind: "reap" }[], work: Work): Promise<undefined> {
-  const { transaction } = work;
+export type Load = Pick<NodeRow, "workers" | "workersInUse">;
+
+/** The other nodes that take work, with their loads added up. */
+export interface Peers extends Load {
+  count: number;
+}
+
+export interface Heartbeat extends Load {
+  kind: "heartbeat";
+}
+
+/** A node that has been silent for this long is left no share of the work, though it keeps what it has. */
+const OVERDUE_MS = 3000;
+
+/** Tells the other nodes how busy this one is, and frees the jobs of any whose lease has run out. */
+export async function heartbeat(changes: Heartbeat[], work: Work): Promise<Peers[]> {
+  const { transaction, node: id = "" } = work;
+  const loads = changes.map(({ workers, workersInUse }) => ({ id, workers, workersInUse }));
+  await transaction.update(nodes, ["workers", "workersInUse"], loads);
+
   const expired = `SELECT id FROM nodes WHERE expiresAt < ${transaction.databaseNow} ${transaction.skipLocked}`;
   await takeJobsFrom(await transaction.query<NodeRow>(expired), "crashed", work);
+
+  // This commit has just renewed its own lease, so a peer's is behind it by as long as that peer has been silent.
+  const [peers] = await transaction.query<Peers>(
+    `SELECT count(*) AS count, coalesce(sum(workers), 0) AS workers, coalesce(sum(workersInUse), 0) AS workersInUse
+     FROM nodes WHERE id <> :id AND workers > 0
+     AND expiresAt > (SELECT expiresAt FROM nodes WHERE id = :id) - ${OVERDUE_MS}`,
+    { id },
+  );
+  return changes.map(() => peers as Peers);
 }
 
 /** Gives up this node's lease and whatever it still holds. */
@@ -43,7 +74,7 @@ async function takeJobsFrom(gone: Pick<NodeRow, "id">[], how: "crashed" | "left"
   await jobs.load(orphans.map(({ id }) => id));
   for (const job of orphans.flatMap(({ id }) => jobs.get(id) ?? [])) {
     jobs.move(job, "ready");
-    if (how === "crashed" && job.lane !== SERVICE_LANE) blame(job, work);
+    if (how === "crashed" && needsWorker(job.lane)) blame(job, work);
   }
   await transaction.remove(nodes, gone);
 }
