@@ -3,11 +3,13 @@ import type { Config, Flow, Trigger } from "../flow/compiled.ts";
 import { FlowScope } from "../flow/scope.ts";
 import { fileUri } from "../model/file-uri.ts";
 import { newId } from "../model/ids.ts";
+import { parseJson } from "../model/json.ts";
 import { andThen } from "../model/maybe.ts";
-import type { MaybePromise } from "../model/value.ts";
+import type { Data, MaybePromise } from "../model/value.ts";
 import type { EventFiles, Marks } from "../plugin/ports.ts";
 import type { TriggerContext } from "../plugin/trigger.ts";
 import { fileKey } from "../store/files/storage.ts";
+import { unstartedEvents } from "../store/queries/events.ts";
 import { findMarks, marksInRange } from "../store/queries/triggers.ts";
 import type { IntakeParts } from "./parts.ts";
 
@@ -30,7 +32,14 @@ export function bindTrigger(parts: IntakeParts, flow: Flow, trigger: Trigger): M
 
     const scope = stateScope(flow, trigger, trigger.definition.source?.(config) ?? "");
     const info = { namespace: flow.namespace, flowId: flow.id, revision: flow.revision, triggerId: trigger.id };
-    const context = { config, info, host: parts.host, files: eventFiles(parts, flow), marks: marksIn(parts, scope) };
+    const context = {
+      config,
+      info,
+      host: parts.host,
+      files: eventFiles(parts, flow),
+      marks: marksIn(parts, scope),
+      unstarted: (eventIds: string[]) => unstartedData(parts, eventIds),
+    };
     const fresh = { flow, trigger, scope, context };
     bound.set(trigger, fresh);
     return fresh;
@@ -62,4 +71,9 @@ function marksIn({ store }: IntakeParts, scope: string): Marks {
     get: async (keys) => new Map((await findMarks(store.read, scope, keys)).map(({ key, value }) => [key, value])),
     range: (range) => marksInRange(store.read, scope, range),
   };
+}
+
+async function unstartedData({ store }: IntakeParts, eventIds: string[]): Promise<Map<string, Data>> {
+  const events = await unstartedEvents(store.read, eventIds);
+  return new Map(events.map(({ id, data }) => [id, parseJson(data) as Data]));
 }

@@ -61,7 +61,6 @@ function storedForm(source: SourceEvent, now: number): NewEvent {
   if (source.refusal) event.refusal = source.refusal;
   if (source.marks) event.marks = source.marks;
   if (source.supersedes) event.supersedes = source.supersedes;
-  if (source.onlyIfSuperseding) event.onlyIfSuperseding = source.onlyIfSuperseding;
   return event;
 }
 

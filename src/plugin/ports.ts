@@ -53,6 +53,6 @@ export interface EventFiles {
 /** What a trigger has remembered about its source. It changes only through `emit`, together with the events. */
 export interface Marks {
   get(keys: string[]): Promise<Map<string, string>>;
-  /** Up to `limit` marks with `after < key <= through`, ordered by their UTF-8 bytes. */
-  range(range: { after: string; through?: string; limit: number }): Promise<Mark[]>;
+  /** Up to `limit` marks with `after < key <= through`, ordered by their UTF-8 bytes, past the first `skip`. */
+  range(range: { after: string; through?: string; skip?: number; limit: number }): Promise<Mark[]>;
 }

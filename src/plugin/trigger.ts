@@ -18,13 +18,14 @@ export interface SourceEvent {
   /** Stored, and given to templates as `trigger`. */
   data: Data;
   /** Keeps the event with this outcome instead of running the flow. */
-  refusal?: { outcome: "EMPTY" | "FILTERED" | "INVALID" | "REJECTED"; reason: string };
+  refusal?: { outcome: "DUPLICATE" | "EMPTY" | "FILTERED" | "INVALID" | "REJECTED"; reason: string };
   /** Stored with the event. If an `expect` does not hold, another look got there first and the event is a DUPLICATE. */
   marks?: MarkChange[];
-  /** An earlier event that this one replaces, if that one's execution has not started. */
+  /**
+   * An event from `unstarted` that this one replaces, unless this one is refused.
+   * If that has started meanwhile, this one is a DUPLICATE and its marks are not stored.
+   */
   supersedes?: string;
-  /** Run only in the place of the event that it supersedes; otherwise keep it as FILTERED for this reason. */
-  onlyIfSuperseding?: string;
 }
 
 export interface TriggerInfo {
@@ -41,6 +42,17 @@ export interface TriggerContext<Config> {
   readonly host: Host;
   readonly files: EventFiles;
   readonly marks: Marks;
+  /** The data of those of these events that have yet to start, and so can be superseded. */
+  unstarted(eventIds: string[]): Promise<Map<string, Data>>;
+}
+
+/** A trigger's own answer to "why did this not fire?". */
+export interface Explanation {
+  /** Whether the trigger would fire for this address at all. */
+  covered: boolean;
+  reason: string;
+  /** Text in the stored data of any event that includes the address without having it as its subject. */
+  mention?: string;
 }
 
 export interface EmitContext<Config> extends TriggerContext<Config> {
@@ -119,6 +131,8 @@ export interface TriggerDefinition<Schema extends z.ZodObject = z.ZodObject> ext
   /** Serves an event's file that is not in our storage. */
   openFile?(context: StoredEventContext<z.output<Schema>>, name: string): Promise<{ body: Readable; size: number }>;
   followUp?: FollowUp<z.output<Schema>>;
+  /** For `tripline why`: what only the trigger can say about an address such as `s3://bucket/key`. */
+  explain?(context: TriggerContext<z.output<Schema>>, address: string): Promise<Explanation>;
 }
 
 export function defineTrigger<Schema extends z.ZodObject>(

@@ -16,3 +16,16 @@ export function heldEvents(read: Reader, { flow, triggerId }: TriggerRef, count:
     { flow, triggerId, count },
   );
 }
+
+/** Those of these events that are held, or whose own execution no worker has ever taken up. */
+export async function unstartedEvents(read: Reader, ids: string[]): Promise<EventRow[]> {
+  if (ids.length === 0) return [];
+  return read.queryEach(
+    `SELECT * FROM events WHERE id = :id AND (outcome = 'HELD' OR (outcome = 'STARTED' AND EXISTS (
+       SELECT 1 FROM jobs JOIN executions ON executions.id = jobs.id
+       WHERE jobs.id = events.executionId AND jobs.epoch = 0
+         AND executions.eventId = events.id AND executions.state <> 'CANCELLED'
+     )))`,
+    ids.map((id) => ({ id })),
+  );
+}

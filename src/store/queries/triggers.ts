@@ -21,12 +21,13 @@ export function findMarks(read: Reader, scope: string, keys: string[]): Promise<
 export function marksInRange(
   read: Reader,
   scope: string,
-  { after, through, limit }: { after: string; through?: string; limit: number },
+  { after, through, skip = 0, limit }: { after: string; through?: string; skip?: number; limit: number },
 ): Promise<Mark[]> {
   const upperBound = through === undefined ? "" : "AND key <= :through";
   return read.query(
-    `SELECT key, value FROM marks WHERE scope = :scope AND key > :after ${upperBound} ORDER BY key LIMIT :limit`,
-    { scope, after, through: through ?? null, limit },
+    `SELECT key, value FROM marks WHERE scope = :scope AND key > :after ${upperBound}
+     ORDER BY key LIMIT :limit OFFSET :skip`,
+    { scope, after, through: through ?? null, skip, limit },
   );
 }
 

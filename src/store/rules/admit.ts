@@ -5,7 +5,7 @@ import type { Work } from "../work.ts";
 import { type Identity, IdentityBook } from "./identities.ts";
 import { MarkBook } from "./marks.ts";
 import { type Birth, createExecutions } from "./new-executions.ts";
-import { supersede } from "./supersede.ts";
+import { holdReplaceable, type Replaceable, supersede } from "./supersede.ts";
 import { TriggerBook } from "./triggers.ts";
 
 /** Strangers can cause these, so only the newest are kept. */
@@ -22,7 +22,6 @@ export interface NewEvent {
   refusal?: { outcome: Outcome; reason: string };
   execution?: NewExecution;
   supersedes?: string;
-  onlyIfSuperseding?: string;
 }
 
 /** Events from one trigger, with all that must be stored in the same breath. */
@@ -50,8 +49,9 @@ export async function admit(changes: Admit[], work: Work): Promise<Admission[][]
   );
   const arrivals = grouped.flat();
 
+  const replaceable = await checkSuperseding(arrivals, work);
   await applyMarks(changes, grouped, work);
-  await dropSuperseded(arrivals, work);
+  await applyRefusals(arrivals, replaceable, work);
   await decide(arrivals, work);
 
   const starting = arrivals.filter(({ result }) => result.outcome === "STARTED");
@@ -80,7 +80,8 @@ async function applyMarks(changes: Admit[], grouped: Arrival[][], work: Work): P
   await marks.load();
   for (const [index, { scope, position = [] }] of changes.entries()) {
     for (const arrival of grouped[index] ?? []) {
-      if (!arrival.event.marks || marks.apply(scope, arrival.event.marks)) continue;
+      const { event, result } = arrival;
+      if (!event.marks || result.outcome !== "STARTED" || marks.apply(scope, event.marks)) continue;
       refuse(arrival, "DUPLICATE", "Another look at the source had already seen this.");
     }
     for (const change of position) marks.apply(scope, [change]);
@@ -88,17 +89,30 @@ async function applyMarks(changes: Admit[], grouped: Arrival[][], work: Work): P
   await marks.flush();
 }
 
-async function dropSuperseded(arrivals: Arrival[], work: Work): Promise<void> {
-  const fresh = arrivals.filter(({ result }) => result.outcome === "STARTED");
-  const replaced = await supersede(
-    fresh.flatMap(({ event }) => event.supersedes ?? []),
+async function checkSuperseding(arrivals: Arrival[], work: Work): Promise<Map<string, Replaceable>> {
+  const superseding = arrivals.filter(({ event }) => event.supersedes);
+  if (superseding.length === 0) return new Map();
+  const replaceable = await holdReplaceable(
+    superseding.map(({ event }) => event.supersedes ?? ""),
     work,
   );
-  for (const arrival of fresh) {
-    const { refusal, supersedes = "", onlyIfSuperseding } = arrival.event;
-    if (refusal) refuse(arrival, refusal.outcome, refusal.reason);
-    else if (onlyIfSuperseding && !replaced.has(supersedes)) refuse(arrival, "FILTERED", onlyIfSuperseding);
+  for (const arrival of superseding) {
+    if (replaceable.has(arrival.event.supersedes ?? "")) continue;
+    refuse(arrival, "DUPLICATE", "The event that it was to replace had just started.");
   }
+  return replaceable;
+}
+
+async function applyRefusals(arrivals: Arrival[], replaceable: Map<string, Replaceable>, work: Work): Promise<void> {
+  const replaced = new Set<Replaceable>();
+  for (const arrival of arrivals) {
+    if (arrival.result.outcome !== "STARTED") continue;
+    const { refusal, supersedes } = arrival.event;
+    const older = supersedes && replaceable.get(supersedes);
+    if (refusal) refuse(arrival, refusal.outcome, refusal.reason);
+    else if (older) replaced.add(older);
+  }
+  if (replaced.size > 0) await supersede([...replaced], work);
 }
 
 /** Settles which of the events that passed their filters are duplicates, which are held and which start. */
@@ -124,7 +138,8 @@ async function decide(arrivals: Arrival[], work: Work): Promise<void> {
 function markDuplicate(arrival: Arrival, identities: IdentityBook): boolean {
   for (const identity of arrival.event.identities ?? []) {
     const first = identities.seen(identity);
-    if (!first) continue;
+    // An event takes over the dedupe key of the one that it replaces, or neither would run.
+    if (!first || first.eventId === arrival.event.supersedes) continue;
     const shared = identity.window === undefined ? "identity at its source" : "dedupe key";
     refuse(arrival, "DUPLICATE", `It has the same ${shared} as event ${first.eventId}.`);
     arrival.result.executionId = first.executionId ?? undefined;

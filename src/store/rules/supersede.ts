@@ -1,23 +1,31 @@
-import { type EventRow, events, executions } from "../schema.ts";
+import { unstartedEvents } from "../queries/events.ts";
+import { events, executions, type JobRow } from "../schema.ts";
 import type { Work } from "../work.ts";
 
 const REASON = "A newer version arrived before this one's execution had started.";
 
-/** Cancels what these events have yet to start, and gives the ids of those for which it was not too late. */
-export async function supersede(eventIds: string[], work: Work): Promise<Set<string>> {
-  const { transaction, jobs } = work;
-  const older = await transaction.find(
-    events,
-    eventIds.map((id) => ({ id })),
-  );
-  await jobs.load(older.flatMap(({ executionId }) => executionId ?? []));
-  const unstarted = ({ executionId }: EventRow) => {
-    const job = jobs.get(executionId ?? "");
-    return job?.epoch === 0 ? [job] : [];
-  };
-  const replaced = older.filter((event) => event.outcome === "HELD" || unstarted(event).length > 0);
-  const cancelled = replaced.flatMap(unstarted);
+/** An event that can still be superseded, with its execution's job unless it has none yet. */
+export interface Replaceable {
+  id: string;
+  job: JobRow | undefined;
+}
 
+/** Those of the events for which it is not too late. None of them can start before the transaction ends. */
+export async function holdReplaceable(
+  eventIds: string[],
+  { transaction, jobs }: Work,
+): Promise<Map<string, Replaceable>> {
+  const older = await unstartedEvents(transaction, eventIds);
+  await jobs.load(older.flatMap(({ executionId }) => executionId ?? []));
+  const replaceable = older
+    .map(({ id, executionId }) => ({ id, executionId, job: jobs.get(executionId ?? "") }))
+    .filter(({ executionId, job }) => executionId === null || job?.epoch === 0);
+  return new Map(replaceable.map((event) => [event.id, event]));
+}
+
+export async function supersede(replaced: Replaceable[], work: Work): Promise<void> {
+  const { transaction } = work;
+  const cancelled = replaced.flatMap(({ job }) => job ?? []);
   await work.gates.stopWaiting(cancelled);
   for (const job of cancelled) work.stop(job, { state: "CANCELLED", reason: REASON });
   await transaction.update(
@@ -30,5 +38,4 @@ export async function supersede(eventIds: string[], work: Work): Promise<Set<str
     ["outcome", "reason"],
     replaced.map(({ id }) => ({ id, outcome: "SUPERSEDED" as const, reason: REASON })),
   );
-  return new Set(replaced.map(({ id }) => id));
 }
