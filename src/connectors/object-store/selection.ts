@@ -1,0 +1,61 @@
+import picomatch from "picomatch";
+import { z } from "zod";
+import { describeError } from "../../model/problem.ts";
+import { compareKeys, type Listing } from "./object-store.ts";
+
+/** Java, and so Kestra, writes flags at the start: `(?i).*\.csv`. */
+function wholeKeyPattern(regexp: string): RegExp {
+  const [written = "", flags] = /^\(\?([ims]+)\)/.exec(regexp) ?? [];
+  const source = regexp.slice(written.length);
+  return new RegExp(`^(?:${source})$`, `${flags ?? ""}${/\\[pP]\{/.test(source) ? "u" : ""}`);
+}
+
+/** The keys that pick objects, in triggers and tasks alike. An object has to pass all that are set. */
+export const selectionFields = {
+  prefix: z.string().optional().describe("Only keys that start with this."),
+  suffix: z.string().optional().describe("Only keys that end with this, such as `.csv`."),
+  glob: z.string().min(1).optional().describe("Only keys that match this as a whole, such as `in/**/*.csv`."),
+  regexp: z
+    .string()
+    .superRefine((regexp, context) => {
+      try {
+        wholeKeyPattern(regexp);
+      } catch (error) {
+        context.addIssue(`${describeError(error)}. For a pattern such as *.csv, use "glob".`);
+      }
+    })
+    .optional()
+    .describe("Only keys that match this regular expression as a whole."),
+  delimiter: z.string().optional().describe("Leaves out keys that hold this after the prefix. `/` skips subfolders."),
+  marker: z.string().optional().describe("Only keys that sort after this one."),
+};
+
+export type SelectionConfig = z.output<z.ZodObject<typeof selectionFields>>;
+
+export interface Selection {
+  /** The narrowest listing that holds every selected key. */
+  readonly listing: Listing & { prefix: string };
+  /** Names the filter that leaves the key out; undefined when none does. */
+  rejects(key: string): string | undefined;
+}
+
+export function selectionOf({ prefix = "", suffix, glob, regexp, delimiter, marker }: SelectionConfig): Selection {
+  // Brackets and braces are patterns, but `(1)` and `!` are common in file names and stay text.
+  const matchesGlob =
+    glob && picomatch(glob.replace(/(?<!\\)[()|]/g, "\\$&"), { dot: true, nonegate: true, noextglob: true });
+  const pattern = regexp && wholeKeyPattern(regexp);
+  const [globStart = ""] = glob?.split(/[*?[{\\]/) ?? [];
+
+  return {
+    listing: { prefix: globStart.startsWith(prefix) ? globStart : prefix, delimiter: delimiter || undefined },
+    rejects(key) {
+      if (!key.startsWith(prefix)) return `It does not start with the prefix "${prefix}".`;
+      if (suffix && !key.endsWith(suffix)) return `It does not end with the suffix "${suffix}".`;
+      if (matchesGlob && !matchesGlob(key)) return `It does not match the glob "${glob}".`;
+      if (pattern && !pattern.test(key)) return `Its whole key does not match the regexp "${regexp}".`;
+      if (delimiter && key.includes(delimiter, prefix.length)) return `It lies beyond the delimiter "${delimiter}".`;
+      if (marker && compareKeys(key, marker) <= 0) return `It does not sort after the marker "${marker}".`;
+      return undefined;
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import { z } from "zod";
+import type { ObjectView } from "../../connectors/object-store/object-data.ts";
+import { TriplineError } from "../../model/problem.ts";
+import type { Data } from "../../model/value.ts";
+import type { CheckContext, Definition } from "../../plugin/definition.ts";
+import { defineTrigger, type TriggerDefinition } from "../../plugin/trigger.ts";
+import { afterExecution, beforeExecution, wantsAftercare } from "./aftercare.ts";
+import { explain } from "./explain.ts";
+import { openFired } from "./fired-object.ts";
+import type { NotificationFormat } from "./notifications/notice.ts";
+import { listenToQueue, receivePush } from "./notifications/receive.ts";
+import { poll } from "./poll.ts";
+import { scopeOf } from "./scope.ts";
+import type { StorageEventData } from "./storage-event.ts";
+import { lists, type Watch } from "./watch.ts";
+
+const MINUTE = 60_000;
+
+export interface WatcherKind<Schema extends z.ZodObject> extends Omit<Definition<Schema>, "check"> {
+  watch(config: z.output<Schema>): Watch;
+  view: ObjectView;
+  /** A second name for `trigger.objects`. */
+  listName?: string;
+  notifications?: NotificationFormat;
+}
+
+/** The one watcher, as a trigger for one kind of store. */
+export function defineWatcher<Schema extends z.ZodObject>(kind: WatcherKind<Schema>): TriggerDefinition<Schema> {
+  const { watch, view, listName, notifications: format, ...definition } = kind;
+  const object = view.schema.extend({
+    changeType: z.enum(["CREATE", "UPDATE", "DELETE"]).describe("What happened to it."),
+  });
+
+  return defineTrigger({
+    ...definition,
+    concurrent: false,
+    event: z.object({
+      objects: z.array(object).describe("The objects that fired."),
+      ...(listName && { [listName]: z.array(object).describe("The same as `objects`.") }),
+      object: object.describe("The first of them."),
+      marker: object.optional().describe("The `completeWhen` marker."),
+    }),
+    check: (context) => checkWatch(context, watch),
+
+    variables(data) {
+      // A notification that was refused is stored as it came.
+      if (!Array.isArray(data.objects)) return data;
+      const { bucket, objects: fired, marker } = data as StorageEventData;
+      const objects = fired.map((record) => view.show(bucket, record));
+      const variables: Data = { objects, object: objects[0], marker: marker && view.show(bucket, marker) };
+      if (listName) variables[listName] = objects;
+      return variables;
+    },
+    source(config) {
+      const { account, root } = watch(config);
+      return `${account} ${root}`;
+    },
+
+    pollInterval(config) {
+      const settings = watch(config);
+      return (lists(settings) ? settings.interval : undefined) ?? (settings.notifications ? 15 * MINUTE : MINUTE);
+    },
+    poll: (context) => poll(context, watch(context.config)),
+
+    ...(format && {
+      pushKey: (config) => watch(config).notifications?.key,
+      receive: (context) => receivePush(context, watch(context.config), format),
+      listens: (config) => watch(config).notifications?.openQueue !== undefined,
+      listen: (context) => listenToQueue(context, watch(context.config), format),
+    }),
+
+    openFile: (context, name) => openFired(context, watch(context.config), name),
+    followUp: {
+      wanted: wantsAftercare,
+      before: (context) => beforeExecution(context, watch(context.config)),
+      after: (context, state) => afterExecution(context, watch(context.config), state),
+    },
+    explain: (context, address) => explain(context, watch(context.config), address),
+  });
+}
+
+function checkWatch<Config>({ config, given, report }: CheckContext<Config>, watch: (config: Config) => Watch): void {
+  const { action, moveTo, notifications } = given;
+  const known = config as Partial<Watch>;
+  if (known.action === "MOVE" && moveTo === undefined) {
+    report({
+      code: "storage.no-destination",
+      path: ["action"],
+      problem: "MOVE has nowhere to move to.",
+      fix: 'Add "moveTo".',
+    });
+  }
+  if (moveTo !== undefined && (action === undefined || known.action === "NONE" || known.action === "DELETE")) {
+    const problem = '"moveTo" has no effect, because "action" is not MOVE.';
+    report({
+      code: "storage.unused-destination",
+      severity: "warning",
+      path: ["moveTo"],
+      problem,
+      fix: "Set action: MOVE.",
+    });
+  }
+  if (known.poll === false && notifications === undefined) {
+    const problem = "With neither listings nor notifications, nothing would ever fire.";
+    report({ code: "storage.deaf", path: ["poll"], problem, fix: 'Add "notifications", or remove "poll".' });
+  }
+  const placing = ["from", "bucket", "container", "prefix", "glob", "moveTo", "onFailure"];
+  if (placing.some((key) => given[key] !== undefined && !(config as Data)[key])) return;
+  try {
+    scopeOf(watch(config as Config));
+  } catch (error) {
+    if (!(error instanceof TriplineError)) throw error;
+    report({ code: error.code, path: [moveTo ? "moveTo" : "onFailure"], problem: error.problem, fix: error.fix ?? "" });
+  }
+}
