@@ -7,7 +7,7 @@ const outdir = process.argv[2] ?? "dist";
 await rm(outdir, { recursive: true, force: true });
 await build({
   entryPoints: {
-    tripline: "src/cli/main.ts",
+    tripline: "src/app/main.ts",
     plugin: "src/plugin/index.ts",
     "plugin-resolver": "src/app/plugin-resolver.ts",
     "sqlite-thread": "src/store/sqlite/thread.ts",

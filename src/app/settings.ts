@@ -16,6 +16,14 @@ export interface Settings extends HostSettings {
   workers: number;
   retention: number;
   drainTimeout: number;
+  host: string;
+  port: number;
+  publicUrl: string | undefined;
+  /** Without one, `serve` makes one and keeps it in `data`. */
+  token: string | undefined;
+  requestTimeout: number;
+  logLevel: "debug" | "info" | "warn" | "error";
+  logFormat: "auto" | "pretty" | "json";
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -31,4 +39,11 @@ export const DEFAULT_SETTINGS: Settings = {
   drainTimeout: 25_000,
   passEnv: [],
   taskRunner: "auto",
+  host: "127.0.0.1",
+  port: 8080,
+  publicUrl: undefined,
+  token: undefined,
+  requestTimeout: 120_000,
+  logLevel: "info",
+  logFormat: "auto",
 };

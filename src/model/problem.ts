@@ -21,7 +21,7 @@ export function describeProblem({ at, problem, fix }: Problem): string {
 
 /** Whose fault an error is. It decides the HTTP status, and whether trying again can help. */
 export type ErrorKind =
-  "invalid" | "not-found" | "conflict" | "too-large" | "unauthorized" | "forbidden" | "unavailable";
+  "invalid" | "not-found" | "conflict" | "too-large" | "too-many" | "unauthorized" | "forbidden" | "unavailable";
 
 export interface ErrorDetails {
   problem: string;

@@ -1,0 +1,21 @@
+#!/usr/bin/env node
+import manifest from "../../package.json" with { type: "json" };
+import type { App } from "../cli/app.ts";
+import { runCli } from "../cli/program.ts";
+import { settingFlags } from "./setting-flags.ts";
+
+const app: App = {
+  version: manifest.version,
+  settings: settingFlags(),
+  serve: async (flags) => (await import("./serve.ts")).serve(flags),
+  offline: async (flags) => (await import("./offline.ts")).openOffline(flags),
+  alone: async (flags, options, use) => (await import("./alone.ts")).withServiceAlone(flags, options, use),
+};
+
+// A reader such as `head` has seen enough.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit();
+});
+
+await runCli(app, process.argv.slice(2));

@@ -1,0 +1,143 @@
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import type { Command } from "commander";
+import { parseJson, toJson } from "../model/json.ts";
+import { describeError, type ErrorKind, TriplineError } from "../model/problem.ts";
+import { readLocalFile } from "../operations/local-files.ts";
+import type { InputOf, Operation, OutputOf } from "../operations/operation.ts";
+import { API_BASE, fieldsAt, fillPath, splitRoute } from "../operations/routes.ts";
+
+export interface RemoteOptions {
+  url?: string;
+  token?: string;
+  data?: string;
+  json?: boolean;
+}
+
+/** Gives a command the options of one that talks to a service, and `--json`. */
+export function remote(command: Command): Command {
+  return command
+    .option("--json", "print JSON, for programs")
+    .option("--url <url>", "the service; by default TRIPLINE_URL, or the one that runs on --data")
+    .option("--token <token>", "by default TRIPLINE_TOKEN, or the one in --data")
+    .option("--data <folder>", "the data folder of a service on this machine; by default TRIPLINE_DATA, or .tripline");
+}
+
+export async function connect(options: RemoteOptions): Promise<Client> {
+  const { TRIPLINE_URL, TRIPLINE_TOKEN, TRIPLINE_DATA, TRIPLINE_PORT = "" } = process.env;
+  const data = options.data || TRIPLINE_DATA || ".tripline";
+  const given = options.url || TRIPLINE_URL;
+  const usual = `http://127.0.0.1:${/^\d+$/.test(TRIPLINE_PORT) ? TRIPLINE_PORT : 8080}`;
+  const url = parseUrl(given || (await readLocalFile(data, "url")) || usual);
+  // The token in the data folder never leaves this machine unasked.
+  const isLocal = !given || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+  const token = options.token || TRIPLINE_TOKEN || (isLocal ? await readLocalFile(data, "token") : undefined);
+  return new Client(url.origin + url.pathname.replace(/\/$/, ""), token?.trim());
+}
+
+function parseUrl(text: string): URL {
+  const full = text.includes("://") ? text : `http://${text}`;
+  if (URL.canParse(full)) return new URL(full);
+  throw new TriplineError("cli.bad-url", {
+    problem: `"${text}" is not a URL.`,
+    fix: "Give one such as http://host:8080.",
+  });
+}
+
+const KINDS: Record<number, ErrorKind> = {
+  401: "unauthorized",
+  403: "forbidden",
+  404: "not-found",
+  502: "unavailable",
+  503: "unavailable",
+  504: "unavailable",
+};
+
+/** Calls operations by their declarations. A refusal is thrown as a TriplineError. */
+export class Client {
+  constructor(
+    readonly url: string,
+    private readonly token: string | undefined,
+  ) {}
+
+  async call<O extends Operation>(operation: O, input: InputOf<O>): Promise<OutputOf<O>> {
+    const text = await (await this.send(operation, input)).text();
+    return (text === "" ? undefined : parseJson(text)) as OutputOf<O>;
+  }
+
+  /** For an operation that answers with events. */
+  async *follow<O extends Operation>(operation: O, input: InputOf<O>): AsyncGenerator<OutputOf<O>> {
+    let failed = false;
+    try {
+      for await (const line of createInterface({ input: await this.download(operation, input) })) {
+        failed ||= line === "event: failure";
+        if (!line.startsWith("data: ")) continue;
+        if (failed) throw refusal(503, line.slice("data: ".length));
+        yield parseJson(line.slice("data: ".length)) as OutputOf<O>;
+      }
+    } catch (error) {
+      throw error instanceof TriplineError ? error : this.unreachable(error);
+    }
+  }
+
+  async download<O extends Operation>(operation: O, input: InputOf<O>): Promise<Readable> {
+    return Readable.from((await this.send(operation, input)).body ?? [], { objectMode: false });
+  }
+
+  private async send(operation: Operation, input: Record<string, unknown>): Promise<Response> {
+    const { method, path } = splitRoute(operation.route);
+    const url = new URL(this.url + API_BASE + fillPath(path, (field) => encodeURIComponent(String(input[field]))));
+    for (const field of fieldsAt(operation, "query")) {
+      for (const value of [input[field] ?? []].flat()) url.searchParams.append(field, String(value));
+    }
+    const headers: Record<string, string> = this.token ? { authorization: `Bearer ${this.token}` } : {};
+    for (const [field, name] of Object.entries(operation.headers ?? {})) {
+      if (input[field] !== undefined) headers[name] = String(input[field]);
+    }
+    const response = await fetch(url, { method, headers, body: bodyOf(operation, input) }).catch((error: Error) => {
+      throw this.unreachable(error.cause ?? error);
+    });
+    if (!response.ok) throw refusal(response.status, await response.text());
+    return response;
+  }
+
+  private unreachable(cause: unknown): TriplineError {
+    return new TriplineError("cli.unreachable", {
+      kind: "unavailable",
+      problem: `No service answers at ${this.url}: ${describeError(cause)}.`,
+      fix: "Start one with `tripline serve`, or name it with --url or --data.",
+    });
+  }
+}
+
+function bodyOf(operation: Operation, input: Record<string, unknown>): string | Blob | FormData | undefined {
+  const json = (value: unknown): Blob => new Blob([toJson(value)], { type: "application/json" });
+  if (!operation.body) {
+    const fields = fieldsAt(operation, "json");
+    return fields.length > 0 ? json(Object.fromEntries(fields.map((field) => [field, input[field]]))) : undefined;
+  }
+  const body = input[operation.body];
+  if (body === undefined || typeof body === "string") return body;
+  const entries = Object.entries(body ?? {});
+  if (!entries.some(([, value]) => value instanceof Blob)) return json(body);
+  const form = new FormData();
+  for (const [name, value] of entries) {
+    form.append(name, value instanceof Blob || typeof value === "string" ? value : toJson(value));
+  }
+  return form;
+}
+
+function refusal(status: number, text: string): TriplineError {
+  const kind = KINDS[status];
+  try {
+    const { code, message, problem = message, fix } = JSON.parse(text);
+    if (problem) return new TriplineError(code, { kind, problem, fix });
+  } catch {
+    // It came from a proxy, or from some other program.
+  }
+  return new TriplineError("cli.bad-answer", {
+    kind,
+    problem: `The answer was ${status}, and not from Tripline.`,
+    fix: "Check --url.",
+  });
+}

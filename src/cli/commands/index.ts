@@ -1,0 +1,6 @@
+import type { DefineCommand } from "../app.ts";
+
+/** In the order in which `--help` lists them. Only the one that is asked for is loaded. */
+export const commands: Record<string, () => Promise<{ default: DefineCommand }>> = {
+  serve: () => import("./serve.ts"),
+};

@@ -1,0 +1,55 @@
+import { Hono } from "hono";
+import { TriplineError } from "../model/problem.ts";
+import { operations } from "../operations/index.ts";
+import type { Operation, Route } from "../operations/operation.ts";
+import { authorize, perform } from "../operations/perform.ts";
+import { fillPath, splitRoute } from "../operations/routes.ts";
+import { answer } from "./answers.ts";
+import { contextOf } from "./context.ts";
+import { authenticate, refuseOtherSites, STRANGER } from "./credentials.ts";
+import type { Env, Exchange } from "./exchange.ts";
+import { pathMisfit, readInput } from "./input.ts";
+import type { HttpParts } from "./server.ts";
+
+/** A route for each operation, to be mounted at each of the API's bases. */
+export function createApi(parts: HttpParts): Hono<Env> {
+  const api = new Hono<Env>();
+  for (const { operation, route } of routesInOrder()) {
+    const { method, path } = splitRoute(route);
+    const pattern = fillPath(path, (field) => `:${field}`);
+    api.on(method, pattern, (exchange, next) => {
+      const misfit = pathMisfit(operation, exchange);
+      if (!misfit) return serve(parts, operation, route, exchange);
+      exchange.set("misfit", misfit);
+      return next();
+    });
+  }
+  api.all("*", async (exchange) => {
+    await authenticate(parts, exchange);
+    throw new TriplineError("route.not-found", {
+      kind: "not-found",
+      problem: `There is nothing at ${exchange.req.method} ${exchange.req.path}.`,
+      fix: exchange.get("misfit") ?? "/openapi.json lists every route.",
+    });
+  });
+  return api;
+}
+
+/** Where two routes fit one path, the one with more fixed words is tried first. */
+function routesInOrder(): { operation: Operation; route: Route }[] {
+  const parameters = (route: Route): number => route.split("{").length;
+  return operations
+    .flatMap((operation: Operation) =>
+      [operation.route, ...(operation.aliases ?? [])].map((route) => ({ operation, route })),
+    )
+    .sort((first, second) => parameters(first.route) - parameters(second.route));
+}
+
+async function serve(parts: HttpParts, operation: Operation, route: Route, exchange: Exchange): Promise<Response> {
+  const caller = operation.role === "anyone" ? STRANGER : await authenticate(parts, exchange);
+  refuseOtherSites(parts, exchange);
+  authorize(operation, caller);
+  const given = await readInput(parts, operation, route, exchange);
+  const context = await contextOf(parts, caller, exchange);
+  return answer(operation, await perform(operation, given, context), context, exchange);
+}

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { parseJson } from "../model/json.ts";
+import { describeError, TriplineError } from "../model/problem.ts";
+import { isData } from "../model/value.ts";
+import { baseOf, fromText } from "../operations/from-text.ts";
+import type { Operation, Route } from "../operations/operation.ts";
+import { fieldsAt } from "../operations/routes.ts";
+import type { Exchange } from "./exchange.ts";
+import type { HttpParts } from "./server.ts";
+import { parseQuery } from "./webhook.ts";
+
+type Given = Record<string, unknown>;
+
+/** Anyone may send these, and they hold no more than a name and a password. */
+const STRANGERS_BODY_BYTES = 16 * 1024;
+const FORM_TYPE = /^(multipart\/form-data|application\/x-www-form-urlencoded)/i;
+
+/** Says why the path's parameters cannot be this operation's, if so. */
+export function pathMisfit({ input }: Operation, exchange: Exchange): string | undefined {
+  for (const [field, text] of Object.entries<string>(exchange.req.param())) {
+    const schema = input.shape[field];
+    const { error } = z.safeParse(schema, fromText(schema, [text]));
+    if (error) return `${error.issues[0]?.message}.`;
+  }
+  return undefined;
+}
+
+/** Gathers an operation's input from the parts of a request. Checking it is left to the operation's schema. */
+export async function readInput(
+  parts: HttpParts,
+  operation: Operation,
+  route: Route,
+  exchange: Exchange,
+): Promise<Given> {
+  const { req } = exchange;
+  const texts = parseQuery(new URL(req.url).search);
+  for (const [field, name] of Object.entries(operation.headers ?? {})) texts[field] = [req.header(name) ?? ""];
+  const inPath = Object.entries<string>(req.param()).map(([field, text]): [string, string[]] => [field, [text]]);
+
+  const takesBody = operation.body !== undefined || fieldsAt(operation, "json", route).length > 0;
+  const body = takesBody ? await readBody(parts, operation, exchange) : undefined;
+  return { ...typed(operation, Object.entries(texts)), ...body, ...typed(operation, inPath) };
+}
+
+function typed({ input, route }: Operation, texts: [field: string, texts: string[]][]): Given {
+  // Reading is harmless, and Kestra's clients send parameters that we have no use for.
+  const wanted = texts.filter(([field]) => Object.hasOwn(input.shape, field) || !route.startsWith("GET"));
+  const schemaOf = (field: string): z.ZodType => (Object.hasOwn(input.shape, field) ? input.shape[field] : z.string());
+  return Object.fromEntries(wanted.map(([field, each]) => [field, fromText(schemaOf(field), each)]));
+}
+
+async function readBody({ bodies, service }: HttpParts, operation: Operation, { env, req }: Exchange): Promise<Given> {
+  const { body: field, input, role } = operation;
+  const bytes = await bodies.read(env.incoming, env.outgoing, role === "anyone" ? STRANGERS_BODY_BYTES : undefined);
+  if (field && baseOf(input.shape[field]) instanceof z.ZodString) return { [field]: decode(bytes) };
+  if (bytes.length === 0) return {};
+
+  const type = req.header("content-type") ?? "";
+  // curl calls JSON a form unless it is told otherwise.
+  const isForm = field && FORM_TYPE.test(type) && !/^\s*[{[]/.test(bytes.toString("utf8", 0, 64));
+  const value = isForm ? await parseForm(bytes, type) : parseObject(decode(bytes), service.host.settings.maxJsonDepth);
+  return field ? { [field]: value } : value;
+}
+
+function decode(bytes: Buffer): string {
+  return reading("UTF-8 text", () => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+}
+
+function parseObject(text: string, maxDepth: number): Given {
+  const value = reading("JSON", () => parseJson(text, maxDepth));
+  if (isData(value)) return value;
+  throw new TriplineError("request.bad-body", { problem: "The body is not a JSON object.", fix: "Send {...}." });
+}
+
+/** A field is text or a File, and a list when it is repeated. */
+async function parseForm(bytes: Buffer, type: string): Promise<Given> {
+  const form = await new Response(bytes, { headers: { "content-type": type } }).formData().catch((error) => {
+    throw unreadable("a form", error);
+  });
+  const fields = new Map<string, unknown[]>();
+  for (const [name, value] of form) {
+    if (!fields.get(name)?.push(value)) fields.set(name, [value]);
+  }
+  return Object.fromEntries(Array.from(fields, ([name, values]) => [name, values.length > 1 ? values : values[0]]));
+}
+
+function reading<T>(format: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof TriplineError ? error : unreadable(format, error);
+  }
+}
+
+function unreadable(format: string, cause: unknown): TriplineError {
+  const problem = `The body is not ${format}: ${describeError(cause).replace(/\.$/, "")}.`;
+  return new TriplineError("request.bad-body", { problem, cause });
+}

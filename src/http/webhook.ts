@@ -1,0 +1,42 @@
+// Every pushed event comes through here, so it uses Node's request and response as they are, and no framework.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { unescape as decode } from "node:querystring";
+import type { Service } from "../operations/service.ts";
+import type { Bodies } from "./bodies.ts";
+import { errorReply, send } from "./reply.ts";
+
+/** Captures the flow as `namespace/id`, the key and the query. */
+export const WEBHOOK_URL = /^\/api\/v1(?:\/main)?\/executions\/webhook\/([^/?]+\/[^/?]+)\/([^/?]+)\/?(?:\?(.*))?$/;
+
+export async function receiveWebhook(
+  service: Service,
+  bodies: Bodies,
+  [, flow = "", key = "", query]: RegExpExecArray,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  try {
+    const reply = await service.intake.push({
+      flow,
+      key: key.includes("%") ? decode(key) : key,
+      request: {
+        method: request.method as string,
+        headers: request.headersDistinct as Record<string, string[]>,
+        query: query ? parseQuery(query) : {},
+        body: (maxBytes) => bodies.read(request, response, maxBytes),
+      },
+    });
+    send(response, reply);
+  } catch (error) {
+    send(response, errorReply(error, service));
+  }
+}
+
+export function parseQuery(query: string): Record<string, string[]> {
+  const lists: Record<string, string[]> = Object.create(null);
+  for (const [name, value] of new URLSearchParams(query)) {
+    lists[name] ??= [];
+    lists[name].push(value);
+  }
+  return lists;
+}

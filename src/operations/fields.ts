@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { parseDate, parseEndDate } from "../model/dates.ts";
+import { describeError } from "../model/problem.ts";
+import type { Data } from "../model/value.ts";
+
+export const flowFields = {
+  namespace: z.string().min(1).describe("The flow's namespace."),
+  flowId: z.string().min(1).describe("The flow's id."),
+};
+
+export const triggerFields = { ...flowFields, triggerId: z.string().min(1).describe("The trigger's id.") };
+
+/** Of an execution or an event. Its shape also tells `/executions/{id}/restart` from a flow named "restart". */
+export const recordId = z.string().regex(/^[0-9a-z]{21}$/, "An id is 21 small letters and digits");
+
+function timeFrom(parse: (text: string) => number): z.ZodPipe<z.ZodString, z.ZodTransform<number, string>> {
+  return z.string().transform((text, context) => {
+    try {
+      // The + of an offset that was not escaped arrives from a query as a space.
+      return parse(text.replace(/(?<=T[\d:.]+) (?=\d\d:?\d\d$)/, "+"));
+    } catch (error) {
+      context.addIssue(describeError(error));
+      return z.NEVER;
+    }
+  });
+}
+
+/** A date or time as people type it, in UTC unless it has an offset, as epoch milliseconds. */
+export const startTime = timeFrom((text) => parseDate(text).time);
+/** Likewise, but a bare date means the end of that day. */
+export const endTime = timeFrom(parseEndDate);
+
+export const instant = z.iso.datetime({ offset: true });
+
+export function iso(time: number): string;
+export function iso(time: number | null | undefined): string | undefined;
+export function iso(time: number | null | undefined): string | undefined {
+  return time === null || time === undefined ? undefined : new Date(time).toISOString();
+}
+
+/** Any JSON object. */
+export const data = z.record(z.string(), z.unknown()) as unknown as z.ZodType<Data, Data>;
+
+export const problem = z
+  .object({
+    code: z.string(),
+    severity: z.enum(["error", "warning"]),
+    at: z.object({ file: z.string(), line: z.int(), column: z.int() }).optional(),
+    problem: z.string(),
+    fix: z.string().optional(),
+  })
+  .meta({ id: "Problem" });
+
+export function listOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ results: z.ZodArray<Item>; total: z.ZodInt }> {
+  return z.object({ results: z.array(item), total: z.int() });
+}
+
+export const pageFields = {
+  page: z.int().min(1).max(1_000_000).default(1).describe("Counted from 1."),
+  size: z.int().min(1).max(10_000).default(100).describe("Results in a page."),
+};
+
+export function pageOf<Item>(
+  all: Item[],
+  { page, size }: { page: number; size: number },
+): { results: Item[]; total: number } {
+  return { results: all.slice((page - 1) * size, page * size), total: all.length };
+}

@@ -1,0 +1,29 @@
+import { z } from "zod";
+
+/** What a field takes, past `optional`, `default` and transforms. */
+export function baseOf(schema: z.core.$ZodType): z.core.$ZodType {
+  if (schema instanceof z.ZodPipe) return baseOf(schema.in);
+  const { def } = schema._zod;
+  return "innerType" in def ? baseOf(def.innerType as z.core.$ZodType) : schema;
+}
+
+const BOOLEANS = new Map([
+  ["true", true],
+  ["", true],
+  ["false", false],
+]);
+
+/** Gives text from a path, a query or a command line the type of its field. What does not fit is left to the schema. */
+export function fromText(schema: z.core.$ZodType, texts: string[]): unknown {
+  const base = baseOf(schema);
+  if (base instanceof z.ZodArray) return texts.filter(Boolean).map((text) => fromText(base.element, [text]));
+  const text = texts.at(-1) ?? "";
+  if (base instanceof z.ZodBoolean) return BOOLEANS.get(text.toLowerCase()) ?? text;
+  // A form sends an empty field for what was not filled in.
+  if (text === "") return undefined;
+  if (base instanceof z.ZodNumber) return Number.isNaN(Number(text)) ? text : Number(text);
+  if (base instanceof z.ZodEnum) {
+    return base.options.find((option) => String(option).toLowerCase() === text.toLowerCase()) ?? text;
+  }
+  return text;
+}

@@ -1,0 +1,13 @@
+import type { InputOf, Operation, OutputOf } from "./operation.ts";
+import { peopleOperations } from "./people/index.ts";
+
+/** Everything that a user can ask. */
+export const operations = [
+  // One line for each family.
+  ...peopleOperations,
+] satisfies Operation[];
+
+/** The API as types alone, by each operation's name: what the web UI is built against. */
+export type Api = {
+  [O in (typeof operations)[number] as O["name"]]: { route: O["route"]; input: InputOf<O>; output: OutputOf<O> };
+};
