@@ -12,7 +12,7 @@ const mayImport = {
   jobs: ["store"],
   intake: ["flow", "plugin", "calendar", "jobs", "store"],
   runner: ["flow", "plugin", "calendar", "jobs", "store"],
-  operations: ["flow", "calendar", "intake", "store"],
+  operations: ["flow", "plugin", "expression", "calendar", "intake", "store"],
   importers: ["flow", "calendar"],
   http: ["operations"],
   cli: ["operations"],

@@ -1,15 +1,11 @@
+import { ALL_TIME, type TimeRange } from "../model/time-range.ts";
+
 /** An ordered set of instants, in epoch milliseconds. The answers depend on nothing but the question. */
 export interface Timeline {
   /** The first slot strictly later than `time`. */
   after(time: number): number | undefined;
   /** The last slot strictly earlier than `time`. */
   before(time: number): number | undefined;
-}
-
-/** From `from` to `to`, both included. */
-export interface TimeRange {
-  from: number;
-  to: number;
 }
 
 /** Forwards or backwards in time. */
@@ -19,9 +15,6 @@ export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
-
-/** The ends of time: every date that can be written with a four-digit year lies between them. */
-export const ALL_TIME: TimeRange = { from: Date.parse("0000-01-01"), to: Date.parse("9999-12-31") };
 
 /** Ascending numbers, which need not be held in memory. */
 export interface SortedList {
@@ -71,4 +64,15 @@ export function* slotsIn(timeline: Timeline, { from, to }: TimeRange, direction:
     yield slot;
     slot = direction === 1 ? timeline.after(slot) : timeline.before(slot);
   }
+}
+
+/** Up to `count` slots in the ranges, which are in order: the earliest, or going backwards the latest. */
+export function firstSlots(timeline: Timeline, ranges: TimeRange[], count: number, direction: Direction = 1): number[] {
+  const found: number[] = [];
+  for (const range of direction === 1 ? ranges : ranges.toReversed()) {
+    for (const slot of slotsIn(timeline, range, direction)) {
+      if (found.push(slot) >= count) return found;
+    }
+  }
+  return found;
 }

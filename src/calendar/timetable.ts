@@ -1,5 +1,6 @@
 import type { RetryPolicy } from "../model/execution.ts";
-import type { Timeline } from "./timeline.ts";
+import type { TimeRange } from "../model/time-range.ts";
+import { firstSlots, type Timeline } from "./timeline.ts";
 import type { Reach, Windows } from "./windows.ts";
 import type { Zone } from "./zone.ts";
 
@@ -35,9 +36,16 @@ export interface WindowTimetable extends Basics {
   doneUntil: number | undefined;
 }
 
+/** Another window trigger. Its namespace and flow default to those of the trigger that names it. */
+export interface Upstream {
+  namespace?: string;
+  flowId?: string;
+  triggerId: string;
+}
+
 export interface Dependency extends Reach {
-  /** Absent for a dependency on the trigger's own windows. The flow and namespace default to its own. */
-  on?: { namespace?: string; flowId?: string; triggerId: string };
+  /** Absent for a dependency on the trigger's own windows. */
+  on?: Upstream;
 }
 
 export function dueTime(timetable: Timetable, slot: number): number {
@@ -47,4 +55,17 @@ export function dueTime(timetable: Timetable, slot: number): number {
 /** Every slot up to the answer is due at `time`, and no later one. */
 export function dueThrough(timetable: Timetable, time: number): number {
   return timetable.kind === "windows" ? timetable.slots.lastEndingBy(time - timetable.delay) : time;
+}
+
+/** The time that a slot answers for. Neighbours' times touch, so a run of successes is stored as one range. */
+export function coverOf(timetable: Timetable, slot: number): TimeRange {
+  if (timetable.kind === "windows") return { from: slot, to: timetable.slots.nextStart(slot) - 1 };
+  // Backwards, so that a success never answers for a future time which an edit may turn into a slot.
+  return { from: (timetable.slots.before(slot) ?? slot - 1) + 1, to: slot };
+}
+
+/** A schedule is counted slot by slot, so counting stops at `atMost`. */
+export function countSlots(timetable: Timetable, ranges: TimeRange[], atMost: number): number {
+  if (timetable.kind === "windows") return ranges.reduce((sum, range) => sum + timetable.slots.count(range), 0);
+  return firstSlots(timetable.slots, ranges, atMost).length;
 }

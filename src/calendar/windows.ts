@@ -1,6 +1,7 @@
+import { ALL_TIME, type TimeRange } from "../model/time-range.ts";
 import { addSpans, averageLength, NO_TIME, type Span } from "./span.ts";
 import { Steps } from "./steps.ts";
-import { ALL_TIME, bounded, SECOND, type Timeline, type TimeRange } from "./timeline.ts";
+import { bounded, SECOND, type Timeline } from "./timeline.ts";
 import type { Zone } from "./zone.ts";
 
 export interface WindowShape {
@@ -40,6 +41,24 @@ export class Windows implements Timeline {
 
   endOf(start: number): number {
     return this.steps.at(this.steps.indexAt(start), this.shape.size);
+  }
+
+  /** How many windows start in the range. */
+  count({ from, to }: TimeRange): number {
+    const first = this.after(from - 1);
+    const last = this.before(to + 1);
+    if (first === undefined || last === undefined || first > last) return 0;
+    return this.steps.indexAt(last) - this.steps.indexAt(first) + 1;
+  }
+
+  /** Where the following window starts, or would if the series went on. */
+  nextStart(start: number): number {
+    return this.steps.after(start);
+  }
+
+  /** The start of the last window to begin by `time`, also past the series' end. */
+  startAt(time: number): number {
+    return this.steps.before(time + 1);
   }
 
   /** The start of the last window to end by `time`, as though the series had no beginning and no end. */

@@ -1,8 +1,9 @@
 import cronstrue from "cronstrue";
+import type { TimeRange } from "../model/time-range.ts";
 import type { Cron } from "./cron.ts";
 import { type Recurrence, type RecurrenceSchedule, scheduleInForce } from "./recurrence.ts";
 import { NO_TIME, spanInWords } from "./span.ts";
-import { ascending, DAY, HOUR, MINUTE, type TimeRange } from "./timeline.ts";
+import { ascending, DAY, HOUR, MINUTE } from "./timeline.ts";
 import type { WindowShape } from "./windows.ts";
 import { formatClock, type Zone } from "./zone.ts";
 

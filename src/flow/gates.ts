@@ -6,6 +6,10 @@ const UNLIMITED = Number.MAX_SAFE_INTEGER;
 
 const triggerKind = ({ id }: Trigger): string => `trigger/${id}`;
 
+export function triggerGateId(flow: Flow, trigger: Trigger): string {
+  return gateId(flow.key, triggerKind(trigger));
+}
+
 function refusal({ limit, behavior }: Concurrency): Stop | undefined {
   if (behavior === "QUEUE") return undefined;
   const reason = `The flow was at its concurrency limit of ${limit}, and its behavior is ${behavior}.`;
@@ -15,7 +19,7 @@ function refusal({ limit, behavior }: Concurrency): Stop | undefined {
 /** The gates that a new execution must pass, in the order that all executions share. */
 export function gatesFor(flow: Flow, trigger: Trigger | undefined): GateRequest[] {
   const gates: GateRequest[] = [];
-  if (trigger && !trigger.allowConcurrent) gates.push({ id: gateId(flow.key, triggerKind(trigger)), capacity: 1 });
+  if (trigger && !trigger.allowConcurrent) gates.push({ id: triggerGateId(flow, trigger), capacity: 1 });
   const { concurrency } = flow;
   if (concurrency) {
     gates.push({ id: gateId(flow.key, "flow"), capacity: concurrency.limit, whenFull: refusal(concurrency) });

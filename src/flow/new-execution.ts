@@ -32,6 +32,7 @@ export interface ExecutionFacts {
   readonly flow: Flow;
   readonly trigger: Trigger | undefined;
   readonly eventId: string | undefined;
+  readonly triggerVariables: Data | undefined;
   readonly createdAt: number;
   readonly particulars: Particulars;
 }

@@ -1,6 +1,7 @@
 import type { Ending, ExecutionFacts } from "../flow/new-execution.ts";
 import type { MaybePromise } from "../model/value.ts";
 import type { Change } from "../store/rules/index.ts";
+import { settlement } from "./cursors/settle.ts";
 import { hasFollowUp, scheduleFollowUp } from "./follow-up.ts";
 import type { IntakeParts } from "./parts.ts";
 import { pauseTrigger } from "./trigger-jobs.ts";
@@ -15,5 +16,6 @@ export function aftermath(_parts: IntakeParts, execution: ExecutionFacts, { stat
   }
   // A RETRIED execution hands its event on to the next.
   if (state !== "RETRIED" && hasFollowUp(execution)) changes.push(scheduleFollowUp(execution, state));
+  if (state !== "RETRIED") changes.push(...settlement(execution, state));
   return changes;
 }

@@ -6,9 +6,11 @@ import type { FlowKey } from "../model/execution.ts";
 import type { MaybePromise } from "../model/value.ts";
 import type { PushReply } from "../plugin/push.ts";
 import type { Change } from "../store/rules/index.ts";
+import { CURSOR_JOB } from "../store/slots/cursor.ts";
 import { isUnavailable } from "../store/store.ts";
 import { aftermath } from "./aftermath.ts";
 import { Completions } from "./completions.ts";
+import { Cursors } from "./cursors/cursors.ts";
 import { followUpBefore, hasFollowUp, runFollowUpJob } from "./follow-up.ts";
 import { releaseHeldEvents } from "./held-events.ts";
 import type { IntakeParts } from "./parts.ts";
@@ -22,11 +24,14 @@ const STORE_RETRY_MS = 1000;
 /** From event to outcome. It keeps the triggers of the current flows at work, and is the way in for pushed events. */
 export class Intake {
   readonly completions: Completions;
+  private readonly cursors: Cursors;
   private readonly followed = new Map<FlowKey, Flow>();
   private stopped = false;
 
   constructor(readonly parts: IntakeParts) {
     this.completions = new Completions(parts.store);
+    this.cursors = new Cursors(parts);
+    parts.jobs.handle(CURSOR_JOB, (job) => this.cursors.run(job));
     parts.jobs.handle("source", (job) => runSourceJob(parts, job));
     parts.jobs.handle("release", (job) => releaseHeldEvents(parts, job));
     parts.jobs.handle("follow-up", (job) => runFollowUpJob(parts, job));
@@ -70,7 +75,8 @@ export class Intake {
     while (!this.stopped) {
       const flow = flows.current(key);
       try {
-        await store.commitAll(followFlow(key, this.followed.get(key), flow));
+        const before = this.followed.get(key);
+        await store.commitAll([...followFlow(key, before, flow), ...this.cursors.follow(key, before, flow)]);
         if (flow) this.followed.set(key, flow);
         else this.followed.delete(key);
         return;

@@ -26,6 +26,7 @@ export async function prepareEvent(
   parts: IntakeParts,
   bound: BoundTrigger,
   source: SourceEvent,
+  particulars?: Particulars,
 ): Promise<PreparedEvent> {
   const { flow, trigger } = bound;
   const now = parts.host.clock.now();
@@ -44,7 +45,7 @@ export async function prepareEvent(
     if (trigger.dedupe)
       event.identities = [...(event.identities ?? []), await dedupeKey(bound, trigger.dedupe, scope, now)];
 
-    const { execution, labels } = await planForEvent({ flow, trigger, scope, now });
+    const { execution, labels } = await planForEvent({ flow, trigger, scope, now, particulars });
     event.execution = execution;
     return { event, labels };
   } catch (error) {
@@ -64,7 +65,12 @@ function storedForm(source: SourceEvent, now: number): NewEvent {
   return event;
 }
 
-export function eventScope({ surroundings }: IntakeParts, flow: Flow, trigger: Trigger | undefined, data: Data): Scope {
+export function eventScope(
+  { surroundings }: Pick<IntakeParts, "surroundings">,
+  flow: Flow,
+  trigger: Trigger | undefined,
+  data: Data,
+): Scope {
   let variables: Data | undefined;
   return new FlowScope(flow, surroundings, () => {
     variables ??= triggerVariables(trigger, data);

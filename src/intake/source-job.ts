@@ -3,6 +3,7 @@ import type { RunningJob } from "../jobs/running-job.ts";
 import { describeError } from "../model/problem.ts";
 import { findTrigger } from "../store/queries/triggers.ts";
 import { bindTrigger, triggerOf } from "./bound-trigger.ts";
+import { isTimeTrigger, seriesId, wakeCursor } from "./cursors/series.ts";
 import type { IntakeParts } from "./parts.ts";
 import { SourceRun } from "./source-run.ts";
 
@@ -14,6 +15,7 @@ export async function runSourceJob(parts: IntakeParts, job: RunningJob): Promise
   const flow = parts.flows.current(job.flow);
   const trigger = triggerOf(flow, job.claimed.payload);
   if (!flow || !trigger || flow.disabled || trigger.disabled) return job.end();
+  if (isTimeTrigger(trigger)) return job.end([wakeCursor(flow.key, seriesId(flow.key, trigger))]);
   if (!trigger.definition.poll && !trigger.definition.listen) return checkKeys(parts, job, flow, trigger);
 
   const isPaused = async (): Promise<boolean> =>

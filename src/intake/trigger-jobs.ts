@@ -4,6 +4,7 @@ import { SOURCE_LANE } from "../store/lanes.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { WakeJob } from "../store/rules/jobs.ts";
 import type { TriggerRef } from "../store/rules/triggers.ts";
+import { isTimeTrigger } from "./cursors/series.ts";
 
 /** Each trigger has at most one job of a kind, so waking it twice is harmless. */
 export function wakeTriggerJob(jobKind: string, { flow, triggerId }: TriggerRef): WakeJob {
@@ -17,7 +18,9 @@ function wakeTrigger(trigger: TriggerRef): Change[] {
 
 /** Brings the live work in line with a flow that was added, revised or removed. */
 export function followFlow(key: string, before: Flow | undefined, now: Flow | undefined): Change[] {
-  const triggerIds = new Set([...(before?.triggers ?? []), ...(now?.triggers ?? [])].map(({ id }) => id));
+  const triggers = [...(before?.triggers ?? []), ...(now?.triggers ?? [])];
+  // Cursors follow their flows themselves.
+  const triggerIds = new Set(triggers.filter((trigger) => !isTimeTrigger(trigger)).map(({ id }) => id));
   const changes = [...triggerIds].flatMap((triggerId) => wakeTrigger({ flow: key, triggerId }));
   return now ? [...changes, { kind: "resizeGates", flow: key, capacities: gateCapacities(now) }] : changes;
 }

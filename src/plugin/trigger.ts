@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import type { z } from "zod";
-import type { Timetable } from "../calendar/timetable.ts";
+import type { Timetable, Upstream } from "../calendar/timetable.ts";
 import type { Admission, MarkChange } from "../model/event.ts";
 import type { FinalState } from "../model/states.ts";
 import type { Data } from "../model/value.ts";
@@ -127,6 +127,8 @@ export interface TriggerDefinition<Schema extends z.ZodObject = z.ZodObject> ext
 
   /** For a trigger whose source is the clock. Its events are the slots of this timetable. */
   timetable?(config: z.output<Schema>): Timetable;
+  /** For a trigger with windows: the others that it waits for, judged from the trigger as written. */
+  upstreams?(given: Data): Upstream[];
 
   /** Serves an event's file that is not in our storage. */
   openFile?(context: StoredEventContext<z.output<Schema>>, name: string): Promise<{ body: Readable; size: number }>;

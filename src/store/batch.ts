@@ -83,8 +83,10 @@ async function renewLease(transaction: Transaction, { node, leaseMs }: Batch): P
 function flowsOf({ commits }: Batch): string[] {
   const flows = new Set<string>();
   for (const { change, alongside = [] } of commits) {
-    if ("flow" in change) flows.add(change.flow);
-    for (const companion of alongside) if ("flow" in companion) flows.add(companion.flow);
+    for (const each of [change, ...alongside]) {
+      if ("flow" in each) flows.add(each.flow);
+      if ("otherFlows" in each) for (const flow of each.otherFlows) flows.add(flow);
+    }
   }
   return [...flows];
 }

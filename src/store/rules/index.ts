@@ -1,4 +1,5 @@
 import { admit } from "./admit.ts";
+import { amendCursor } from "./amend-cursor.ts";
 import { claim } from "./claim.ts";
 import { signal, stop } from "./control.ts";
 import { changeFlow, shareFolderView } from "./flows.ts";
@@ -6,7 +7,9 @@ import { endJob, requeue, resizeGates, sleepJob, wakeJob } from "./jobs.ts";
 import { heartbeat, join, leave } from "./nodes.ts";
 import { finish, progress } from "./progress.ts";
 import { pruneEvents, pruneExecutions, pruneIdentities } from "./prune.ts";
+import { settleSlot } from "./settle-slot.ts";
 import { setOutcome, start } from "./start.ts";
+import { takeSlots } from "./take-slots.ts";
 import { reportTrigger, setPaused } from "./triggers.ts";
 
 /**
@@ -19,6 +22,7 @@ export const rules = {
   shareFolderView,
   progress,
   finish,
+  settleSlot,
   sleepJob,
   endJob,
   stop,
@@ -28,6 +32,8 @@ export const rules = {
   setPaused,
   reportTrigger,
   admit,
+  takeSlots,
+  amendCursor,
   start,
   setOutcome,
   wakeJob,

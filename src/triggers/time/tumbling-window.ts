@@ -4,6 +4,7 @@ import { reachesItself, Windows } from "../../calendar/windows.ts";
 import { windowsInWords } from "../../calendar/words.ts";
 import { UTC } from "../../calendar/zone.ts";
 import { parseDate } from "../../model/dates.ts";
+import type { Data, Value } from "../../model/value.ts";
 import type { CheckContext, ConfigProblem } from "../../plugin/definition.ts";
 import { duration, fixed } from "../../plugin/fields.ts";
 import { retryPolicy } from "../../plugin/retry.ts";
@@ -33,6 +34,12 @@ const config = z.strictObject({
   dependencyTimeout: duration().optional().describe("A window that waits longer fails. No limit by default."),
   doneUntil: dateText().optional().describe("Windows that end by then count as succeeded, and do not run."),
 });
+
+const NOT_FOR_WINDOWS = {
+  allowConcurrent: "Set maxConcurrency instead.",
+  dedupe: "Remove it. Each window runs once as it is.",
+  batch: "Use a larger size instead.",
+};
 
 type Config = z.output<typeof config>;
 type WrittenDependency = z.output<typeof dependency>;
@@ -87,6 +94,18 @@ export const tumblingWindow = defineTrigger({
     };
   },
 
+  upstreams(given) {
+    const entries = (given.dependsOn ?? []) as Data[];
+    const text = (name: Value | undefined): string | undefined => name?.toString();
+    return entries
+      .filter(({ triggerId }) => triggerId)
+      .map(({ namespace, flowId, triggerId }) => ({
+        namespace: text(namespace),
+        flowId: text(flowId),
+        triggerId: String(triggerId),
+      }));
+  },
+
   check(context) {
     for (const problem of problemsOf(context)) context.report(problem);
   },
@@ -104,13 +123,9 @@ function toDependency({ namespace, flowId, triggerId, offset, size }: WrittenDep
 
 function* problemsOf({ config, given, flow }: CheckContext<Config>): Generator<ConfigProblem> {
   const { size, startTime, dependsOn = [] } = config;
-  if (given.allowConcurrent !== undefined) {
-    yield {
-      code: "window.allow-concurrent",
-      path: ["allowConcurrent"],
-      problem: "Windows do not take allowConcurrent.",
-      fix: "Set maxConcurrency instead.",
-    };
+  for (const [key, fix] of Object.entries(NOT_FOR_WINDOWS)) {
+    if (given[key] === undefined) continue;
+    yield { code: "window.unsupported-key", path: [key], problem: `Windows do not take ${key}.`, fix };
   }
 
   if (size && startTime && windowsOf({ ...config, size, startTime }).after(-Infinity) === undefined) {

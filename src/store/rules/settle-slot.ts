@@ -1,0 +1,66 @@
+import { type FlowKey, nextAttemptAt } from "../../model/execution.ts";
+import { type FinalState, succeeded } from "../../model/states.ts";
+import type { Cursor } from "../slots/cursor.ts";
+import { LIVE, type SlotRow, slots } from "../slots/schema.ts";
+import { addSuccesses, releaseWaiters, type SeriesRange } from "../slots/successes.ts";
+import type { Work } from "../work.ts";
+
+/** An execution of a slot has ended: its first, or a restart or replay of any of its events. */
+export interface SettleSlot extends Pick<SlotRow, "series" | "slot" | "windowEnd"> {
+  kind: "settleSlot";
+  flow: FlowKey;
+  eventId: string;
+  executionId: string;
+  state: FinalState;
+}
+
+const keyOf = ({ series, slot }: Pick<SlotRow, "series" | "slot">): string => `${slot} ${series}`;
+
+export async function settleSlot(changes: SettleSlot[], work: Work): Promise<undefined> {
+  const { transaction, jobs } = work;
+  const rows = new Map((await transaction.find(slots, changes)).map((row) => [keyOf(row), row]));
+  const done = new Set<SlotRow>();
+  const unsettled = new Set<SlotRow>();
+
+  for (const change of changes) {
+    const row = rows.get(keyOf(change));
+    // Without a row it has succeeded before, or is to run anew. With another end, the windows were edited since.
+    if (!row || row.windowEnd !== change.windowEnd) continue;
+    const isAwaited = row.state === "RUNNING" && row.eventId === change.eventId;
+    if (succeeded(change.state) && row.rerunAskedAt === null) done.add(row);
+    else if (isAwaited) unsettled.add(Object.assign(row, setback(row, change, work.now)));
+  }
+
+  await transaction.insert(slots, [...unsettled], "replace");
+  await succeed([...done], work);
+
+  const touched = [...done, ...unsettled];
+  await jobs.load(touched.map(({ series }) => series));
+  const needed = new Set([...unsettled].filter(({ state }) => state === "READY" || state === "RETRYING").map(seriesOf));
+  for (const series of new Set(touched.map(seriesOf))) {
+    const job = jobs.get(series);
+    if (!job) continue;
+    const { watching }: Partial<Cursor> = JSON.parse(job.payload ?? "{}");
+    // A running cursor may have counted this slot as running, and not yet have said that it is watching.
+    if (watching || job.status === "running" || needed.has(series)) jobs.call(job);
+  }
+}
+
+/** Turns these slots' rows into successes. */
+export async function succeed(rows: SlotRow[], work: Work): Promise<void> {
+  const coverOf = ({ series, coverFrom, coverTo }: SlotRow): SeriesRange => ({ series, from: coverFrom, to: coverTo });
+  await work.transaction.remove(slots, rows);
+  await addSuccesses(rows.map(coverOf), work);
+  await releaseWaiters(rows.filter(({ windowEnd }) => windowEnd !== null).map(coverOf), work);
+}
+
+const seriesOf = ({ series }: SlotRow): string => series;
+
+function setback(row: SlotRow, { state, executionId }: SettleSlot, now: number): Partial<SlotRow> {
+  if (row.rerunAskedAt !== null) return { state: "READY", lane: LIVE, rerunAskedAt: null, attempts: 0, since: now };
+  const ended = { executionId, reason: `Its execution ended as ${state}.` };
+  if (state !== "FAILED") return { ...ended, state: "CANCELLED" };
+  const history = { attempts: row.attempts, firstStartedAt: row.since, now };
+  const wakeAt = row.retry === null ? undefined : nextAttemptAt(JSON.parse(row.retry), history);
+  return wakeAt === undefined ? { ...ended, state: "FAILED" } : { ...ended, state: "RETRYING", wakeAt };
+}
