@@ -76,4 +76,10 @@ export const DIFFERENCES: Difference[] = [
     tripline: "Run as a local process.",
     why: "A first flow should need nothing else installed.",
   },
+  {
+    where: "`::{...}::` lines",
+    kestra: "Always carried out. `metrics` are recorded.",
+    tripline: "Only logged when their text comes from the script's data. `metrics` go to the task's log.",
+    why: "An event that a script echoes must not set its outputs.",
+  },
 ];

@@ -127,6 +127,27 @@ export const KEY_SPELLINGS: readonly (MovedKey | UnhonouredKey)[] = [
     current: "taskRunner",
     implies: { "taskRunner.type": "scripts.runner.docker.Docker" },
   },
+  { on: "scripts.python.", written: "packageManager", severity: "warning", advice: "Packages are installed with pip." },
+  {
+    on: "core.flow.WorkingDirectory",
+    written: "cache",
+    severity: "warning",
+    advice: "The folder starts empty each time.",
+  },
+  { on: "scripts.", written: "targetOS", severity: "silent", advice: "Scripts run in a POSIX shell." },
+  {
+    on: "scripts.",
+    written: "taskRunner.fileHandlingStrategy",
+    severity: "silent",
+    advice: "The folder is always mounted.",
+  },
+  { on: "scripts.", written: "outputDirectory", severity: "error", advice: "Name the files to keep in `outputFiles`." },
+  {
+    on: ["scripts.", "core.flow.WorkingDirectory"],
+    written: "namespaceFiles.namespaces",
+    severity: "error",
+    advice: "A flow has only the files under `_files/` beside it. Copy the others there.",
+  },
   { on: "scripts.", written: "warningOnStdErr", severity: "silent", advice: "It has had no effect since Kestra 0.23." },
 ];
 

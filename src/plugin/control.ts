@@ -55,6 +55,10 @@ export interface ControlContext<Config> extends StepContext<Config> {
   wait(name: string, wait: Wait): Promise<Value | undefined>;
   /** Starts another flow, once for each `name`. */
   spawn(name: string, request: SubflowRequest): Promise<SubflowResult>;
+  /** Resolves once all results so far are stored. Await it before an outside effect of the control's own. */
+  stored(): Promise<unknown>;
+  /** Makes the next `run` repeat children that have ended, for when what they made is lost. */
+  restartChildren(): void;
   /** Publishes outputs before the control ends, so that its children can read them. */
   setOutputs(outputs: Data): void;
   /** Ends the whole execution in this state, once running tasks have finished. */

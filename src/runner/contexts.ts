@@ -137,6 +137,15 @@ export class ContainerContext extends Context implements ControlContext<Config> 
       spawnSubflow(this.step.execution, this.keyFor("subflow", name), request, (key) => this.waitFor(key));
   }
 
+  get stored(): () => Promise<unknown> {
+    const { journal, waits } = this.step.execution;
+    return async () => waits.busy(journal.beforeEffect());
+  }
+
+  get restartChildren(): () => void {
+    return () => this.step.execution.restartChildren(this.step.taskRun);
+  }
+
   get setOutputs(): (outputs: Data) => void {
     return (outputs) => this.step.publish(outputs);
   }

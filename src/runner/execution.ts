@@ -222,15 +222,29 @@ export class Execution implements ExecutionFacts {
 
   /** Ends the task runs that a halt left open, and lets tasks start again for what must follow it. */
   liftHalt({ state }: Halt): void {
-    for (const [key, taskRun] of this.taskRuns()) {
-      if (isFinal(taskRun.state)) continue;
-      const closed = { state, endedAt: this.now() };
-      const attempt = taskRun.attempts.at(-1);
-      if (attempt?.state === "RUNNING") Object.assign(attempt, closed);
-      this.journal.put(key, Object.assign(taskRun, closed));
-    }
+    for (const [key, taskRun] of this.taskRuns()) this.close(key, taskRun, state);
     this.halt = undefined;
     if (!this.abandoned) this.abort = new Abort();
+  }
+
+  /** Cancels all that is open below a control, and has its children run again as new attempts. */
+  restartChildren(control: TaskRun): void {
+    const below = new Set<string | undefined>([control.id]);
+    for (const [key, taskRun] of this.taskRuns().sort(([, first], [, second]) => first.order - second.order)) {
+      if (!below.has(taskRun.parentId)) continue;
+      below.add(taskRun.id);
+      this.close(key, taskRun, "CANCELLED");
+      if (taskRun.parentId !== control.id) continue;
+      this.journal.put(key, Object.assign(taskRun, { state: "RESTARTED", endedAt: undefined, retryAt: undefined }));
+    }
+  }
+
+  private close(key: string, taskRun: TaskRun, state: FinalState): void {
+    if (isFinal(taskRun.state)) return;
+    const closed = { state, endedAt: this.now() };
+    const attempt = taskRun.attempts.at(-1);
+    if (attempt?.state === "RUNNING") Object.assign(attempt, closed);
+    this.journal.put(key, Object.assign(taskRun, closed));
   }
 
   private abortTasks(reason: Error): void {

@@ -8,12 +8,8 @@ import { createLayout, discard, scriptsFolder } from "./folder/layout.ts";
 /** A shared folder waits this long for its execution, which may have gone on elsewhere, to come back. */
 const SHARED_FOLDER_LIFE_MS = 30 * 24 * 3_600_000;
 
-/** Clears away what a crash left behind, once for all the kinds of script. */
-export function recoverScripts(host: Host): Promise<void> {
-  return host.shared(clearLeftovers);
-}
-
-async function clearLeftovers(host: Host): Promise<void> {
+/** Clears away what a crash left behind. */
+export async function recoverScripts(host: Host): Promise<void> {
   if (!existsSync(scriptsFolder(host))) return;
   const { containers, work, shared } = host.shared(createLayout);
   await removeRecordedContainers(containers);

@@ -9,6 +9,7 @@ import { runContainer } from "./container/run-container.ts";
 import type { ContainerOptions } from "./container/runner-fields.ts";
 import { collectFiles } from "./folder/collect.ts";
 import { createLayout, discard } from "./folder/layout.ts";
+import { dataGivenTo, recordDataGiven } from "./folder/shared-data.ts";
 import { stageFiles } from "./folder/stage.ts";
 import { JobBuilder } from "./job-builder.ts";
 import { GivenData } from "./output/given-data.ts";
@@ -47,17 +48,19 @@ async function runInFolder(
   id: string,
   folder: string,
 ): Promise<Data> {
-  const { config, host, log } = context;
+  const { config, host, info, log } = context;
   const container = containerOf(context, kind);
-  const stage = { context, folder, given: new GivenData() };
+  const given = info.sharedFolder ? await dataGivenTo(folder) : new GivenData();
+  const stage = { context, folder, given };
   await stageFiles(stage);
 
   const builder = new JobBuilder(id, stage, container?.image);
   if (config.env) await builder.addVariables(await builder.render(config.env));
   await kind.compose(builder);
   const job = await builder.build();
+  if (info.sharedFolder) await recordDataGiven(folder, given, id);
 
-  const output = new ScriptOutput(log, stage.given, host.settings.maxValueSize);
+  const output = new ScriptOutput(log, given, host.settings.maxValueSize);
   const exitCode = await (container ? runContainer(context, job, container, output) : runLocal(context, job, output));
   const outputs = { exitCode, vars: output.vars, outputFiles: await collectFiles(context, folder) };
 

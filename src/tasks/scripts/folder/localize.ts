@@ -1,8 +1,6 @@
 import { posix } from "node:path";
-import { parseFileUri } from "../../../model/file-uri.ts";
+import { FILE_URI_IN_TEXT, findFileUris, parseFileUri } from "../../../model/file-uri.ts";
 import { copyStoredFile, type Stage, vacate } from "./stage.ts";
-
-const FILE_URI = /kestra:\/\/\/[\w.%/-]+/g;
 
 /** Copies in the stored files that a script names, each once, and puts their paths in place of their URIs. */
 export class Localizer {
@@ -15,7 +13,7 @@ export class Localizer {
 
   /** A URI that this execution may not read stays as it is. */
   async localize(text: string): Promise<string> {
-    for (const uri of text.match(FILE_URI) ?? []) {
+    for (const uri of findFileUris(text)) {
       const address = parseFileUri(uri);
       if (!address || this.paths.has(uri) || !this.stage.context.files.mayRead(uri)) continue;
       // The path lands in source code unescaped, so the name keeps only harmless characters.
@@ -24,6 +22,6 @@ export class Localizer {
       await copyStoredFile(this.stage, uri, path);
       this.paths.set(uri, path);
     }
-    return this.paths.size === 0 ? text : text.replace(FILE_URI, (uri) => this.paths.get(uri) ?? uri);
+    return this.paths.size === 0 ? text : text.replace(FILE_URI_IN_TEXT, (uri) => this.paths.get(uri) ?? uri);
   }
 }

@@ -9,17 +9,26 @@ const ESCAPE = /\\+(?:u([\da-f]{4})|x([\da-f]{2})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|
 /** Every command has `outputs`, so data that holds just that word in quotes says nothing about a line. */
 const JSON_KEY = /[,{]\s*"(?!outputs")[^"]*"\s*:/;
 
+export interface Findings {
+  commands: string[];
+  fragments: string[];
+}
+
 /**
  * The data that a script was given: the values in its templates and the files copied in. Scripts print commands in
  * plain text, with nothing to sign them, so a command is told from an echo by whether this data could have supplied it.
  */
 export class GivenData {
   private readonly texts: string[] = [];
-  private searchedTexts = 0;
   /** The fingerprints of the commands that lie whole in the data. */
-  private readonly commands = new Set<string>();
+  private readonly commands: Set<string>;
   /** Values that would add a key to a command that the author wrote around them. */
-  private readonly fragments: string[] = [];
+  private readonly fragments: Set<string>;
+
+  constructor(earlier?: Findings) {
+    this.commands = new Set(earlier?.commands);
+    this.fragments = new Set(earlier?.fragments);
+  }
 
   readonly addText = (text: string): void => {
     this.texts.push(text);
@@ -37,27 +46,28 @@ export class GivenData {
   }
 
   couldHaveWritten(line: string): boolean {
-    this.searchTexts();
-    if (this.commands.size >= MAX_REMEMBERED) return true;
-    if (this.commands.size === 0 && this.fragments.length === 0) return false;
+    const findings = this.findings();
+    if (!findings) return false;
+    if (findings.commands.length >= MAX_REMEMBERED) return true;
 
     const plain = unescaped(line);
     const print = fingerprint(plain);
     const compact = withoutSpace(plain);
     return (
-      [...this.commands].some((command) => print.startsWith(command)) ||
-      this.fragments.some((fragment) => compact.includes(fragment))
+      findings.commands.some((command) => print.startsWith(command)) ||
+      findings.fragments.some((fragment) => compact.includes(fragment))
     );
   }
 
-  /** Put off until a command is printed, which most scripts never do. */
-  private searchTexts(): void {
-    for (const text of this.texts.slice(this.searchedTexts)) {
+  /** Undefined for harmless data. Values are searched only now, since most scripts print no command. */
+  findings(): Findings | undefined {
+    for (const text of this.texts.splice(0)) {
       const plain = unescaped(text);
       this.noteCommands(plain);
-      if (JSON_KEY.test(plain) && !isJson(text)) this.fragments.push(withoutSpace(plain));
+      if (JSON_KEY.test(plain) && !isJson(text)) this.fragments.add(withoutSpace(plain));
     }
-    this.searchedTexts = this.texts.length;
+    if (this.commands.size + this.fragments.size === 0) return undefined;
+    return { commands: [...this.commands], fragments: [...this.fragments] };
   }
 
   private noteCommands(text: string): void {
