@@ -17,6 +17,10 @@ export interface FileStorage {
 /** An id begins with its time, so this much of it groups owners by about half an hour. */
 export const SHELF_WIDTH = 5;
 
+export function isShelf(name: string): boolean {
+  return name.length === SHELF_WIDTH && /^[0-9a-z]+$/.test(name);
+}
+
 export function ownerFolder({ kind, id }: FileOwner): string {
   return `${kind}/${id.slice(0, SHELF_WIDTH)}/${id}`;
 }

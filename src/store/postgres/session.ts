@@ -2,6 +2,8 @@ import type pg from "pg";
 import { blame } from "./errors.ts";
 import { quoteNames, type Statement } from "./statements.ts";
 
+type Command = "BEGIN ISOLATION LEVEL READ COMMITTED" | "COMMIT";
+
 const MAX_PREPARED = 500;
 
 /** By the store's text: PostgreSQL's, and the name under which a connection keeps its plan. */
@@ -27,11 +29,11 @@ export class Session {
   ) {}
 
   /** Rejects if this statement or any before it failed. */
-  async ask({ text: sql, values }: Statement): Promise<pg.QueryResult> {
-    const { text, name } = prepared(sql);
+  async ask(statement: Statement | Command): Promise<pg.QueryResult> {
+    const query = typeof statement === "string" ? { text: statement } : this.queryFor(statement);
     this.gatherWrites();
     try {
-      const result = await this.client.query({ text, values, name: this.keepsPlans ? name : undefined });
+      const result = await this.client.query(query);
       if (!this.firstError) return result;
     } catch (error) {
       this.firstError ??= blame(error);
@@ -40,8 +42,13 @@ export class Session {
   }
 
   /** Leaves a failure for the next `ask` to report. */
-  tell(statement: Statement): void {
+  tell(statement: Statement | Command): void {
     this.ask(statement).catch(() => undefined);
+  }
+
+  private queryFor({ text: sql, values }: Statement): pg.QueryConfig {
+    const { text, name } = prepared(sql);
+    return { text, values, name: this.keepsPlans ? name : undefined };
   }
 
   // Statements that follow each other with no wait between them leave in one packet.

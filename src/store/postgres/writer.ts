@@ -26,8 +26,6 @@ const SETTINGS = {
   jit: "off",
 };
 
-const BEGIN = once("BEGIN ISOLATION LEVEL READ COMMITTED");
-const COMMIT = once("COMMIT");
 const SET_UP = once(`
   SELECT pg_current_xact_id()::xid::text AS xid,
     ${Object.entries(SETTINGS).map(([name, value]) => `set_config('${name}', '${value}', true)`)},
@@ -54,12 +52,12 @@ export class Writer {
     const { client, session } = await this.connect();
     let sent: { xid: string; outcome: BatchOutcome } | undefined;
     try {
-      session.tell(BEGIN);
+      session.tell("BEGIN ISOLATION LEVEL READ COMMITTED");
       const setUp = session.ask(SET_UP);
       setUp.catch(() => undefined);
       const outcome = await applyBatch(postgresTransaction(session), batch);
       sent = { xid: (await setUp).rows[0].xid, outcome };
-      await session.ask(COMMIT);
+      await session.ask("COMMIT");
       client.release();
       return outcome;
     } catch (error) {
