@@ -1,5 +1,6 @@
 import type { Admission, MarkChange, Outcome } from "../../model/event.ts";
 import type { FlowKey, NewExecution } from "../../model/execution.ts";
+import { fitsIndex, MAX_INDEXED_BYTES } from "../../model/storable-key.ts";
 import { type EventRow, events } from "../schema.ts";
 import type { Work } from "../work.ts";
 import { type Identity, IdentityBook } from "./identities.ts";
@@ -10,6 +11,9 @@ import { TriggerBook } from "./triggers.ts";
 
 /** Strangers can cause these, so only the newest are kept. */
 const MAX_REJECTED = 1000;
+
+const ALREADY_SEEN = "Another look at the source had already seen this.";
+const NAME_TOO_LONG = `Its name is over ${MAX_INDEXED_BYTES} bytes, too long to remember. Give it a shorter one.`;
 
 export interface NewEvent {
   id: string;
@@ -81,10 +85,11 @@ async function applyMarks(changes: Admit[], grouped: Arrival[][], work: Work): P
   for (const [index, { scope, position = [] }] of changes.entries()) {
     for (const arrival of grouped[index] ?? []) {
       const { event, result } = arrival;
-      if (!event.marks || result.outcome !== "STARTED" || marks.apply(scope, event.marks)) continue;
-      refuse(arrival, "DUPLICATE", "Another look at the source had already seen this.");
+      if (!event.marks || result.outcome !== "STARTED") continue;
+      if (!event.marks.every(({ key }) => fitsIndex(key))) refuse(arrival, "INVALID", NAME_TOO_LONG);
+      else if (!marks.apply(scope, event.marks)) refuse(arrival, "DUPLICATE", ALREADY_SEEN);
     }
-    for (const change of position) marks.apply(scope, [change]);
+    for (const change of position) if (fitsIndex(change.key)) marks.apply(scope, [change]);
   }
   await marks.flush();
 }
@@ -153,6 +158,12 @@ function birthOf({ change: { flow, triggerId }, event }: Arrival): Birth {
   return { flow, triggerId, eventId: event.id, execution: event.execution };
 }
 
+// A character takes up to three bytes. The event's data has the whole name.
+function indexable(subject: string | undefined): string | null {
+  if (subject === undefined) return null;
+  return fitsIndex(subject) ? subject : `${subject.slice(0, MAX_INDEXED_BYTES / 3 - 1)}…`;
+}
+
 function rowOf({ change, event, result }: Arrival, receivedAt: number): EventRow {
   return {
     id: event.id,
@@ -163,7 +174,7 @@ function rowOf({ change, event, result }: Arrival, receivedAt: number): EventRow
     outcome: result.outcome,
     reason: result.reason ?? null,
     executionId: result.executionId ?? null,
-    subject: event.subject ?? null,
+    subject: indexable(event.subject),
     data: event.data,
   };
 }
