@@ -188,7 +188,7 @@ function compileMap(written: MapNode, schema: Schema, site: Site): Plan {
   }
   if (shape.kind !== "object") return compileOther(written, schema, site);
 
-  const namesType = textOf(childOf(written, "type"))?.includes(".");
+  const namesType = choicesOf(schema, "type").some((type) => String(type).includes("."));
   const node = namesType ? site.loading.prepare(written, (key) => key in shape.fields) : written;
   const parts = compileFields(node, shape, site, []);
   const plans = checkedPlans([...parts.values()]);

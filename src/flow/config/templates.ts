@@ -27,16 +27,18 @@ export function compileTemplated(node: ScalarNode, schema: Schema, site: Site): 
 
   const template = compileLines([node], isWhole ? "json" : placeAt(site), site);
   if (!template) return FAILED;
-  if (kind === "text" || kind === "any") return planOf(template, renderer(template, "render"), site);
-  if (kind === "typed") return planOf(template, renderer(template, "evaluate"), site);
+  if (kind === "text" || kind === "any") return planOf(renderer(template, "render"), site);
+  if (kind === "typed") return planOf(renderer(template, "evaluate"), site);
   const render = renderer(template, isWhole ? "evaluate" : "render");
-  return planOf(template, coercing(render, schema, isWhole ? vetterFor(site) : undefined), site);
+  return planOf(coercing(render, schema, isWhole ? vetterFor(site) : undefined), site);
 }
 
 /** The lines of a script are one template, since a quote or a tag may span them. */
 export function compileShell(lines: ScalarNode[], site: Site): Plan {
   const template = compileLines(lines, "shell", site);
-  return template ? planOf(template, renderer(template, "renderShell"), site) : FAILED;
+  if (!template) return FAILED;
+  if (lines.some(({ text }) => TAG.test(text))) return planOf(renderer(template, "renderShell"), site);
+  return constant(template.renderShell(NO_SCOPE));
 }
 
 /** The key of a map's entry. */
@@ -45,7 +47,7 @@ export function compileKey(key: string, value: Node, site: Site): Plan {
   const node: ScalarNode = { kind: "scalar", value: key, text: key, offset: value.keyOffset ?? value.offset };
   if (site.templates === "refused") return refuseTemplate(node, site);
   const template = compileLines([node], site.keyPlace ?? "text", site);
-  return template ? planOf(template, renderer(template, "render"), site) : FAILED;
+  return template ? planOf(renderer(template, "render"), site) : FAILED;
 }
 
 function compileLines(lines: ScalarNode[], place: Place, site: Site): Template | undefined {
@@ -80,8 +82,8 @@ function compileLines(lines: ScalarNode[], place: Place, site: Site): Template |
   }
 }
 
-function planOf(template: Template, render: Render, { owner, path }: Site): Plan {
-  return template.constant ? constant(render(NO_SCOPE)) : dynamic(namingErrors(render, owner, path));
+function planOf(render: Render, { owner, path }: Site): Plan {
+  return dynamic(namingErrors(render, owner, path));
 }
 
 function renderer(template: Template, method: "render" | "evaluate" | "renderShell"): Render {
