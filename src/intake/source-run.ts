@@ -61,10 +61,10 @@ export class SourceRun {
         status.error = this.noteFailure(error, ++failures);
       }
       if (interval === undefined) return this.health.update("poll", status);
-      status.next = failures > 0 ? clock.now() + Math.min(interval, backoff(failures)) : startedAt + interval;
-      this.health.update("poll", status);
       // A poll that takes longer than its interval still leaves its source some rest.
-      const rest = Math.min(interval, Math.max(status.next - clock.now(), interval / 10));
+      const remaining = Math.max(startedAt + interval - clock.now(), interval / 10);
+      const rest = Math.min(interval, failures > 0 ? backoff(failures) : remaining);
+      this.health.update("poll", { ...status, next: clock.now() + rest });
       await sleep(clock, rest, this.signal);
     }
   }
