@@ -1,5 +1,7 @@
 import { isPublicHoliday } from "../calendar/holidays.ts";
+import { createHttpClient } from "../connectors/http/client.ts";
 import type { Surroundings } from "../flow/scope.ts";
+import type { TemplateRequest } from "../model/template.ts";
 import type { Host } from "../plugin/ports.ts";
 import { createSecrets, environmentValues } from "./secrets.ts";
 import type { Settings } from "./settings.ts";
@@ -12,6 +14,7 @@ export function createSurroundings(host: Host, env: NodeJS.ProcessEnv, settings:
     now: () => host.clock.now(),
     secret: (name: string) => secrets.read(name),
     isPublicHoliday,
+    http: (request: TemplateRequest) => host.shared(createHttpClient).text(request),
   };
   return {
     envs: environmentValues(env),

@@ -1,9 +1,11 @@
 import type { Config, Flow, Trigger } from "../flow/compiled.ts";
+import { triggerGateId } from "../flow/gates.ts";
 import { FlowScope } from "../flow/scope.ts";
 import { sleep } from "../model/clock.ts";
 import { describeError } from "../model/problem.ts";
 import type { SourceContext } from "../plugin/trigger.ts";
 import type { Fence } from "../store/batch.ts";
+import { isGateHeld } from "../store/queries/gate-use.ts";
 import { countBacklog } from "../store/queries/triggers.ts";
 import { type BoundTrigger, bindTrigger } from "./bound-trigger.ts";
 import { emit } from "./emit.ts";
@@ -53,7 +55,7 @@ export class SourceRun {
         const bound = await bindTrigger(this.parts, this.flow, this.trigger);
         interval = definition.pollInterval?.(bound.context.config);
         const healthy = (reported?: PartStatus): unknown => Object.assign(status, reported);
-        status.warning = await this.postponedBecause();
+        status.warning = (await this.postponedBecause()) ?? (await this.awaitsStopAfter());
         if (interval !== undefined && !status.warning) await definition.poll?.(this.context(bound, healthy));
         failures = 0;
       } catch (error) {
@@ -122,6 +124,14 @@ export class SourceRun {
   private async postponedBecause(): Promise<string | undefined> {
     const unmet = await firstUnmet(pollFilters(this.trigger), new FlowScope(this.flow, this.parts.surroundings));
     return unmet && `Polling is put off until this holds: ${unmet.label}`;
+  }
+
+  /** Polling on would queue more executions behind the one that is meant to be the last. */
+  private async awaitsStopAfter(): Promise<string | undefined> {
+    const { parts, flow, trigger } = this;
+    if (trigger.stopAfter.length === 0 || trigger.allowConcurrent) return undefined;
+    const isRunning = await isGateHeld(parts.store.read, triggerGateId(flow, trigger));
+    return isRunning ? "Polling is put off until its execution ends, since stopAfter may then pause it." : undefined;
   }
 
   private noteFailure(error: unknown, failures: number): string {

@@ -83,15 +83,17 @@ export function checkRequest({ config, report }: CheckContext<RequestConfig>): v
 }
 
 const TEMPLATE_TAG = /\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}/gs;
+const JSON_OPENING = /^\s*(\{|\[[\s\S]*\]\s*$)/;
 
-/** Whether what the author wrote around the expressions opens a JSON object or list. */
+/** Whether the text around the expressions has the outline of a JSON object or list. `[{{ level }}] text` does not. */
 export function looksLikeJson(template: unknown): boolean {
-  return typeof template !== "string" || /^\s*[{[]/.test(template.replace(TEMPLATE_TAG, ""));
+  return typeof template !== "string" || JSON_OPENING.test(template.replace(TEMPLATE_TAG, ""));
 }
 
 function bodyPlace({ headers, contentType, body }: Data): Place {
   const declared = (isData(headers) && headerValue(headers, "content-type")) || contentType;
   // JSON is the default type, but people who leave it out also send plain text.
   if (typeof declared !== "string" || declared.includes("{{")) return looksLikeJson(body) ? "json" : "text";
+  if (/x-www-form-urlencoded/i.test(declared)) return "form";
   return /json/i.test(declared) ? "json" : "text";
 }

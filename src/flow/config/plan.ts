@@ -81,14 +81,15 @@ export function deferredPlan(inner: Plan): Plan {
   if (inner.kind === "constant") return constant(render);
   return dynamic(
     (scope): Deferred<unknown> =>
-      (extra) =>
-        render(extra ? withNames(scope, extra) : scope),
+      (extra, onData) =>
+        render(extra || onData ? withNames(scope, extra ?? {}, onData) : scope),
   );
 }
 
 /** The same scope with further top-level names. */
-export function withNames(scope: Scope, names: Data): Scope {
+export function withNames(scope: Scope, names: Data, onData?: Scope["onData"]): Scope {
   return {
+    onData,
     get: (name) => (Object.hasOwn(names, name) ? names[name] : scope.get(name)),
     get functions() {
       return scope.functions;

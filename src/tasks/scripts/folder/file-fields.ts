@@ -1,19 +1,22 @@
-import { extname } from "node:path";
 import { z } from "zod";
 import type { Place } from "../../../model/template.ts";
-import type { Data } from "../../../model/value.ts";
+import { type Data, isData } from "../../../model/value.ts";
 import { deferred, placed } from "../../../plugin/fields.ts";
 
-const PLACE_BY_EXTENSION = new Map<string, Place>([
-  [".py", "python"],
-  [".js", "javascript"],
-  [".mjs", "javascript"],
-  [".cjs", "javascript"],
-  [".json", "json"],
-]);
+const FILE_KINDS: { place: Place; name: RegExp; shebang?: RegExp }[] = [
+  { place: "shell", name: /\.(ba|k|z)?sh$/i, shebang: /^#!.*\b(ba|da|k|z)?sh\b/ },
+  { place: "python", name: /\.py$/i, shebang: /^#!.*\bpython/ },
+  { place: "javascript", name: /\.[cm]?js$/i, shebang: /^#!.*\bnode\b/ },
+  { place: "json", name: /\.json$/i },
+];
+const LONE_EXPRESSION = /^\s*\{\{((?!\}\})[\s\S])*\}\}\s*$/;
 
-function placeOfFile(_: Data, name = ""): Place {
-  return PLACE_BY_EXTENSION.get(extname(name).toLowerCase()) ?? "text";
+function placeOfFile({ inputFiles }: Data, fileName = ""): Place {
+  const written = isData(inputFiles) ? inputFiles[fileName] : undefined;
+  const content = typeof written === "string" ? written : "";
+  // It is the whole file, or the file's URI.
+  if (LONE_EXPRESSION.test(content)) return "text";
+  return FILE_KINDS.find(({ name, shebang }) => name.test(fileName) || shebang?.test(content))?.place ?? "text";
 }
 
 const namespaceFiles = z.strictObject({
