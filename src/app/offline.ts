@@ -5,6 +5,7 @@ import type { Logger } from "../model/log.ts";
 import type { Offline } from "../operations/offline.ts";
 import { createCatalogue } from "./catalogue/index.ts";
 import { createHost } from "./host.ts";
+import { loadPlugins } from "./plugins.ts";
 import { readSettings } from "./read-settings.ts";
 import { createSurroundings } from "./surroundings.ts";
 
@@ -13,5 +14,6 @@ export async function openOffline(flags: Flags): Promise<Offline> {
   const complain: Logger["warn"] = (_fields, message) => remark(surroundings.mask(message));
   const host = createHost(settings, systemClock, { debug() {}, info() {}, warn: complain, error: complain });
   const surroundings = createSurroundings(host, process.env, settings);
-  return { host, surroundings, catalogue: createCatalogue(), [Symbol.asyncDispose]: host[Symbol.asyncDispose] };
+  const catalogue = createCatalogue(await loadPlugins(settings.plugin));
+  return { host, surroundings, catalogue, [Symbol.asyncDispose]: host[Symbol.asyncDispose] };
 }

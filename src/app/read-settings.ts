@@ -18,6 +18,10 @@ const READINGS: Record<Exclude<ValueKind, string[]>, Reading> = {
   folder: AS_IT_IS,
   url: AS_IT_IS,
   names: { parse: (text) => text.split(/[\s,]+/).filter(Boolean), expected: "names with commas between them" },
+  modules: {
+    parse: (text) => text.split(/\s*,\s*/).filter(Boolean),
+    expected: "packages or files with commas between them",
+  },
   origin: {
     parse: (text) => (/^https?:\/\/[^/]+\/?$/i.test(text) && URL.canParse(text) ? new URL(text).origin : undefined),
     expected: "a URL with no path, such as https://tripline.example.com",

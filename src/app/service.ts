@@ -16,6 +16,7 @@ import { createCatalogue } from "./catalogue/index.ts";
 import { diskReserveCheck } from "./disk-reserve.ts";
 import { flowRecords } from "./flow-records.ts";
 import { createHost } from "./host.ts";
+import { loadPlugins } from "./plugins.ts";
 import type { Settings } from "./settings.ts";
 import { openDatabase, openStorage } from "./stores.ts";
 import { createSurroundings } from "./surroundings.ts";
@@ -37,7 +38,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const { logger, env = process.env, onLog } = options;
   const settings = { ...options.settings, data: resolve(options.settings.data) };
   const { retention } = settings;
-  const catalogue = createCatalogue(options.plugins);
+  const catalogue = createCatalogue([...(await loadPlugins(settings.plugin)), ...(options.plugins ?? [])]);
 
   await mkdir(settings.data, { recursive: true, mode: 0o700 });
   const database = await openDatabase(settings);

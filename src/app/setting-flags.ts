@@ -3,7 +3,7 @@ import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 
 /** How a setting is written: one of these kinds of value, or one of a list of words. */
 export type ValueKind =
-  "text" | "folder" | "url" | "origin" | "names" | "number" | "port" | "size" | "duration" | string[];
+  "text" | "folder" | "url" | "origin" | "names" | "modules" | "number" | "port" | "size" | "duration" | string[];
 
 type Described = [kind: ValueKind, description: string];
 
@@ -18,6 +18,7 @@ export const SETTINGS: Record<keyof Settings, Described> = {
   database: ["url", "a PostgreSQL URL, in place of SQLite"],
   storage: ["url", "where files go: s3://, az:// or a folder"],
   secretsDir: ["folder", "a file for each secret, read at each use"],
+  plugin: ["modules", "an npm package or a file with your own triggers and tasks"],
   passEnv: ["names", "environment variables that scripts inherit"],
   taskRunner: [["auto", "process"], "process runs every script on this machine, whatever image it names"],
   workers: ["number", "executions that run at once"],
@@ -51,7 +52,7 @@ export function settingFlags(): Record<string, SettingFlag> {
       {
         usage: `${flagOf(name)} <${Array.isArray(kind) ? kind.join("|") : kind}>`,
         description: usual ? `${description} (default: ${usual})` : description,
-        repeatable: kind === "names",
+        repeatable: kind === "names" || kind === "modules",
       },
     ];
   });

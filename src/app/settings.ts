@@ -13,6 +13,8 @@ export interface Settings extends HostSettings {
   /** Where files go. Without it they go to `data`. */
   storage: string | undefined;
   secretsDir: string | undefined;
+  /** npm packages and files that export further types. */
+  plugin: string[];
   workers: number;
   retention: number;
   drainTimeout: number;
@@ -33,6 +35,7 @@ export const DEFAULT_SETTINGS: Settings = {
   database: undefined,
   storage: undefined,
   secretsDir: undefined,
+  plugin: [],
   workers: 500,
   maxScripts: 8 * availableParallelism(),
   retention: 30 * DAY_MS,

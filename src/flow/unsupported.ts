@@ -18,11 +18,19 @@ export function unsupportedType(written: string, available: readonly string[]): 
 function adviceOn(type: string, available: readonly string[]): string {
   const advice = MISSING_TYPES.find(([start]) => type.startsWith(start))?.[1];
   if (advice) return advice;
-  const slip = nearestName(type, available);
+  const slip = available.find((candidate) => isSlipFor(type, candidate));
   if (slip) return `Did you mean "${slip}"?`;
   const nearest = nearestTypes(type, available);
   if (nearest.length > 0) return `The nearest that it has: ${nearest.join(", ")}.`;
   return available.length <= 8 ? `Use one of: ${available.join(", ")}.` : GENERAL_ADVICE;
+}
+
+/** Judged name by name, since whole types share long beginnings without being alike. */
+function isSlipFor(type: string, candidate: string): boolean {
+  const [written, names] = [type, candidate].map((text) => text.toLowerCase().split(".")) as [string[], string[]];
+  const [odd, ...others] = names.flatMap((name, index) => (name === written[index] ? [] : [index]));
+  if (written.length !== names.length || others.length > 0) return false;
+  return odd === undefined || nearestName(written[odd] ?? "", names.slice(odd, odd + 1)) !== undefined;
 }
 
 /** Those that share the most names with it, where the last counts most: `gcp.gcs.Upload` is near `aws.s3.Upload`. */

@@ -15,6 +15,9 @@ import type { MapNode, Node } from "./nodes.ts";
 
 const QUOTE_IT = 'Put the value in quotes if it holds ": " or " #", or starts with a mark such as {, [, *, !, % or @.';
 
+/** How many times the size limit a flow may be with its aliases written out. */
+const UNFOLDING = 4;
+
 const SYNTAX_ADVICE: Partial<Record<ErrorCode, Partial<Finding>>> = {
   TAB_AS_INDENT: {
     problem: "This line is indented with a tab.",
@@ -72,11 +75,12 @@ class NodeReader {
 
   read(yaml: ParsedNode | null, fallbackOffset: number, depth: number): Node {
     const offset = yaml?.range[0] ?? fallbackOffset;
-    if (!yaml || !this.grow(offset, 1, depth)) return nothing(offset);
+    if (!yaml) return nothing(offset);
     if (isAlias(yaml)) return this.readAlias(yaml.source, offset, depth);
     if (!yaml.anchor) return this.readValue(yaml, offset, depth);
 
     const { size, deepest } = this;
+    if (!this.fits) return nothing(offset);
     this.deepest = depth;
     const node = this.readValue(yaml, offset, depth);
     this.anchors.set(yaml.anchor, { node, size: this.size - size, height: this.deepest - depth });
@@ -89,10 +93,10 @@ class NodeReader {
     offset: number,
     depth: number,
   ): Node {
+    if (!this.grow(offset, isScalar(yaml) ? yaml.source.length + 1 : 1, depth)) return nothing(offset);
     if (isMap(yaml)) return this.readMap(yaml, offset, depth);
     if (!isScalar(yaml))
       return { kind: "list", offset, items: yaml.items.map((item) => this.read(item, offset, depth + 1)) };
-    this.size += yaml.source.length;
     return { kind: "scalar", offset, value: scalarValue(yaml), text: yaml.source };
   }
 
@@ -113,6 +117,7 @@ class NodeReader {
     for (const pair of yaml.items) {
       const key = this.read(pair.key, offset, depth);
       const value = this.read(pair.value, key.offset, depth + 1);
+      if (!this.fits) break;
       const sources = value.kind === "list" ? value.items : [value];
       if (key.kind !== "scalar") {
         this.problems.add(offset, {
@@ -138,20 +143,23 @@ class NodeReader {
     return { kind: "map", offset, entries };
   }
 
+  private get fits(): boolean {
+    return this.size <= UNFOLDING * this.limits.maxFlowSize && this.deepest <= this.limits.maxJsonDepth;
+  }
+
   /** False once a limit is passed, which is reported the first time. */
   private grow(offset: number, size: number, depth: number): boolean {
     const { maxFlowSize, maxJsonDepth } = this.limits;
-    const fits = (): boolean => this.size <= 4 * maxFlowSize && this.deepest <= maxJsonDepth;
-    if (!fits()) return false;
+    if (!this.fits) return false;
     this.size += size;
     this.deepest = Math.max(this.deepest, depth);
-    if (fits()) return true;
+    if (this.fits) return true;
     this.problems.add(offset, {
       code: "flow.too-large",
       problem:
         this.deepest > maxJsonDepth
           ? `The YAML is nested more than ${maxJsonDepth} levels deep.`
-          : `With its aliases written out, the flow is over ${4 * maxFlowSize} bytes.`,
+          : `With its aliases written out, the flow is over ${UNFOLDING * maxFlowSize} bytes.`,
       fix: "Move the repeated or nested part into a subflow or a namespace file.",
     });
     return false;
