@@ -14,6 +14,10 @@ import { childOf, type MapNode, nearestNode, textOf, toData } from "./yaml/nodes
 
 type Doubt = Omit<Finding, "severity">;
 
+const NAMES = "flow execution task tasks taskrun parent parents item inputs outputs vars labels trigger envs".split(
+  " ",
+);
+
 /** Warns of what Kestra would load, but will most likely fail when it runs. `inputs` is undefined if they have errors. */
 export function reportDoubts(loader: Loader, inputs: readonly InputDeclaration[] | undefined): void {
   const warn = (offset: number, doubt: Doubt): void => loader.problems.add(offset, { ...doubt, severity: "warning" });
@@ -37,6 +41,7 @@ function doubtAbout(
   inputs: readonly InputDeclaration[] | undefined,
 ): Doubt | undefined {
   const [name, key, field] = path;
+  if (name !== undefined && !NAMES.includes(name)) return doubtAboutRoot(name);
   if (key === undefined) return undefined;
   if (name === "outputs") return doubtAboutOutput(key, guarded ? undefined : field, loader);
   if (guarded) return undefined;
@@ -48,6 +53,13 @@ function doubtAbout(
     );
   if (name === "vars") return doubtAboutName("variable", key, Object.keys(loader.variables ?? {}));
   return undefined;
+}
+
+/** Some tasks give their templates names of their own, so only what looks like a slip is doubted. */
+function doubtAboutRoot(name: string): Doubt | undefined {
+  const meant = name === "variables" ? "vars" : nearestName(name, NAMES);
+  if (!meant) return undefined;
+  return { code: "flow.unknown-name", problem: `Templates have no name "${name}".`, fix: `Did you mean "${meant}"?` };
 }
 
 function doubtAboutOutput(taskId: string, field: string | undefined, { tasks }: Loader): Doubt | undefined {

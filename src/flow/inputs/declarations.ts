@@ -29,8 +29,12 @@ export interface OutputDeclaration {
 const STRUCTURED: InputType[] = ["JSON", "ARRAY", "MULTISELECT"];
 
 /** Text for a structured type is JSON, so the values in it are escaped. A scalar is text, so `3.10` keeps its zero. */
-const jsonValue = rendered(z.union([placed("json", z.string()), typedValue()]));
-const textValue = rendered(z.union([z.string(), z.array(typedValue()), z.record(z.string(), typedValue())]));
+const jsonValue = anyValue(placed("json", z.string()), typedValue());
+const textValue = anyValue(z.string(), z.array(typedValue()), z.record(z.string(), typedValue()));
+
+function anyValue(...forms: z.ZodType<Value>[]): z.ZodType<RenderedKey<Value>> {
+  return rendered(withRole(z.union(forms), { format: "any value" }));
+}
 
 const naming = {
   id: identifier(/^(?!.*\.__proto__)[a-zA-Z0-9][\w.-]*$/, 'letters, digits, ".", "_" and "-"', 256).describe(
