@@ -2,7 +2,7 @@ import type { LogLine } from "./log.ts";
 import type { MaybePromise, Value } from "./value.ts";
 
 /** Where rendered text lands. It decides how each value that is not the author's own is escaped. */
-export type Place = "text" | "shell" | "python" | "javascript" | "json" | "url" | "header" | "file-name";
+export type Place = "text" | "shell" | "python" | "javascript" | "json" | "url" | "form" | "header" | "file-name";
 
 /** Shell source whose values travel apart from it, as environment variables that the source refers to. */
 export interface ShellText {
@@ -15,6 +15,8 @@ export interface Scope {
   /** A top-level name such as `trigger` or `outputs`; undefined when there is none. */
   get(name: string): Value | undefined;
   readonly functions: ScopeFunctions;
+  /** Told the text, before escaping, of each value that is printed and is not the author's own. */
+  onData?(text: string): void;
 }
 
 /** The doors to the outside that template functions use. One that is absent is not available in that place. */
@@ -30,12 +32,28 @@ export interface ScopeFunctions {
   readFile?(path: string): Promise<string>;
   /** Undefined when there is no such file. */
   fileSize?(path: string): Promise<number | undefined>;
+  /** A `kestra://` URI from which this execution may read the namespace file. */
+  fileUri?(path: string): MaybePromise<string>;
   errorLogs?(): MaybePromise<LogLine[]>;
+  /** `date` is like 2027-01-06. */
+  isPublicHoliday?(date: string, country: string, subDivision?: string): MaybePromise<boolean>;
+  http?(request: TemplateRequest): Promise<{ code: number; body: string }>;
 }
+
+/** Begins every sealed text. The rest is base64url. */
+export const SEALED_PREFIX = "encrypted:v1:";
 
 /** Encrypts one flow's SECRET inputs and outputs for the store. */
 export interface Vault {
   seal(text: string): string;
   /** Text that is not sealed is returned as it is. */
   open(text: string): string;
+}
+
+export interface TemplateRequest {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  contentType: string;
+  body: string | undefined;
 }

@@ -1,0 +1,4 @@
+export type { Read } from "./compile/reads.ts";
+export { TemplateError } from "./errors.ts";
+export { compileTemplate, type Template, type TemplateOptions } from "./template.ts";
+export { printValue } from "./values/print.ts";

@@ -1,0 +1,23 @@
+import type { Filter, TemplateFunction } from "./builtin.ts";
+import { collectionFilters, collectionFunctions } from "./collections.ts";
+import { encodingFilters, encodingFunctions } from "./encodings.ts";
+import { outsideFunctions } from "./outside.ts";
+import { textFilters } from "./text.ts";
+
+function byName<Builtin>(...groups: Record<string, Builtin>[]): ReadonlyMap<string, Builtin> {
+  return new Map(groups.flatMap((group) => Object.entries(group)));
+}
+
+export const FILTERS = byName<Filter>(textFilters, collectionFilters, encodingFilters);
+
+export const FUNCTIONS = byName<TemplateFunction>(collectionFunctions, encodingFunctions, outsideFunctions);
+
+export const METHODS = byName<Filter>();
+
+/** Kestra's names that we do not offer, each with what to do instead. */
+export const WITHHELD = byName({
+  className: 'Values have no Java class here. Test with "is map" or "is iterable".',
+  printContext: "Print the part that you need, such as {{ trigger }} or {{ outputs }}.",
+  encrypt: "Keep the value as a secret, or encrypt it in a script task.",
+  decrypt: "Keep the value as a secret, or decrypt it in a script task.",
+});

@@ -1,0 +1,91 @@
+import { Fault } from "../errors.ts";
+import { Origin } from "../origin.ts";
+import { describeValue } from "../values/print.ts";
+import { everyHole, HOLE, type Insert, type Language, type Slot } from "./language.ts";
+
+const PARTS = /^(?<scheme>\s*(?:[^/?#:]*:[/\\]{2})?)(?<user>[^/?#]*@)?(?<host>[^/?#]*)(?<path>[^?#]*)(?<rest>.*)$/s;
+const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?=\/|\s*$)/gi;
+
+type Parts = Record<"scheme" | "user" | "host" | "path" | "rest", string | undefined>;
+
+function encoded({ text, encoding }: Insert): string {
+  return encoding === "url" ? text : encodeURIComponent(text.toWellFormed());
+}
+
+const AS_COMPONENT: Slot = { name: "in the query", write: encoded };
+
+const IN_PATH: Slot = {
+  name: "in the path",
+  write: (insert) => (insert.encoding === "url" ? insert.text : encoded(insert).replaceAll("%2F", "/")),
+};
+
+function restricted(name: string, allowed: RegExp, fix: string): Slot {
+  return {
+    name,
+    write({ text }) {
+      if (allowed.test(text)) return text;
+      throw new Fault(`The value is ${name}, which cannot hold ${describeValue(text)}.`, fix, "unsafe");
+    },
+  };
+}
+
+const HOST_FIX =
+  "A host name is letters, digits, dots and hyphens. To give a whole address, begin the URL with the expression.";
+const IN_SCHEME = restricted("in the URL's scheme", /^[a-z]*$/i, "Give http or https.");
+const IN_HOST = restricted("in the URL's host", /^[\w.-]*$/, HOST_FIX);
+const AS_HOST = restricted("the URL's host", /^(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?$/i, HOST_FIX);
+const HOST_ENDING = restricted("at the end of the URL's host", /^[\w-]*$/, 'Put a "/" before it if it is a path.');
+
+/** As in `{{ base }}{{ path }}`: the value may begin the path, but may not move the host to another domain. */
+const AFTER_HOST: Slot = {
+  name: HOST_ENDING.name,
+  write: (insert, variables) => (insert.text.startsWith("/") ? IN_PATH : HOST_ENDING).write(insert, variables),
+};
+
+function hostSlots(host: string): Slot[] {
+  if (host === HOLE) return [AS_HOST];
+  const slots = everyHole(IN_HOST)(host);
+  if (/[^\0.:-]\0\s*$/.test(host)) slots[slots.length - 1] = AFTER_HOST;
+  return slots;
+}
+
+function partsOf(url: string): Parts {
+  return PARTS.exec(url)?.groups as Parts;
+}
+
+function slots(outline: string): Slot[] {
+  const { scheme = "", user = "", host = "", path = "", rest = "" } = partsOf(outline);
+  const asComponents = everyHole(AS_COMPONENT);
+  return [
+    everyHole(IN_SCHEME)(scheme),
+    asComponents(user),
+    hostSlots(host),
+    everyHole(IN_PATH)(path),
+    asComponents(rest),
+  ].flat();
+}
+
+function dotSegments(url: string): number {
+  return partsOf(url).path?.match(DOT_SEGMENT)?.length ?? 0;
+}
+
+function verify(text: string, outline: string): void {
+  if (text.search(/\/[.%]/) < 0 || dotSegments(text) <= dotSegments(outline)) return;
+  throw new Fault(
+    'A value puts ".." or "." in the URL\'s path, which would lead to another address.',
+    undefined,
+    "unsafe",
+  );
+}
+
+export const url: Language = { slots, verify, trusts: Origin.raw, trustsLeadingValue: true, splitsLeadingJoin: true };
+
+const formSlots = everyHole(AS_COMPONENT);
+const WHOLE_FORM: Slot = { name: "the whole body", write: ({ text }) => text };
+
+/** A body of the type `application/x-www-form-urlencoded`. */
+export const form: Language = {
+  slots: (outline) => (outline.trim() === HOLE ? [WHOLE_FORM] : formSlots(outline)),
+  trusts: Origin.raw,
+  splitsLeadingJoin: true,
+};
