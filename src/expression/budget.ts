@@ -9,6 +9,7 @@ export type TemplateLimits = Pick<Limits, "maxValueSize" | "maxJsonDepth">;
 // A step is about the work of visiting one item of a list.
 const MAX_STEPS = 50_000_000;
 const CHARACTERS_PER_STEP = 16;
+const STEPS_PER_MILLISECOND = 5000;
 const MAX_ITEMS = 1_000_000;
 
 /** How much more one rendering may do. */
@@ -21,6 +22,11 @@ export class Budget {
     this.steps += steps;
     if (this.steps <= MAX_STEPS) return;
     throw new Fault("The template does too much work.", "Work on data of this size in a script task.", "limit");
+  }
+
+  /** For another engine's work, which we cannot count. */
+  spendTime(milliseconds: number): void {
+    this.spend(Math.ceil(milliseconds * STEPS_PER_MILLISECOND));
   }
 
   /** Call it before making text whose size an argument decides. */

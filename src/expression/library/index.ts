@@ -1,18 +1,40 @@
 import type { Filter, TemplateFunction } from "./builtin.ts";
 import { collectionFilters, collectionFunctions } from "./collections.ts";
+import { dateFilters, dateFunctions } from "./dates.ts";
 import { encodingFilters, encodingFunctions } from "./encodings.ts";
+import { executionFunctions } from "./execution.ts";
+import { jqFilter } from "./jq.ts";
+import { methods } from "./methods.ts";
+import { numberFilters } from "./numbers.ts";
 import { outsideFunctions } from "./outside.ts";
+import { randomFunctions } from "./random.ts";
+import { regexFilters } from "./regex.ts";
 import { textFilters } from "./text.ts";
 
 function byName<Builtin>(...groups: Record<string, Builtin>[]): ReadonlyMap<string, Builtin> {
   return new Map(groups.flatMap((group) => Object.entries(group)));
 }
 
-export const FILTERS = byName<Filter>(textFilters, collectionFilters, encodingFilters);
+export const FILTERS = byName<Filter>(
+  textFilters,
+  regexFilters,
+  numberFilters,
+  collectionFilters,
+  encodingFilters,
+  dateFilters,
+  { jq: jqFilter },
+);
 
-export const FUNCTIONS = byName<TemplateFunction>(collectionFunctions, encodingFunctions, outsideFunctions);
+export const FUNCTIONS = byName<TemplateFunction>(
+  collectionFunctions,
+  encodingFunctions,
+  dateFunctions,
+  randomFunctions,
+  executionFunctions,
+  outsideFunctions,
+);
 
-export const METHODS = byName<Filter>();
+export const METHODS = byName<Filter>(methods);
 
 /** Kestra's names that we do not offer, each with what to do instead. */
 export const WITHHELD = byName({
