@@ -11,12 +11,13 @@ import { createLogger } from "./logger.ts";
 import { readSettings } from "./read-settings.ts";
 import { createSecrets } from "./secrets.ts";
 import { startService } from "./service.ts";
-import { serviceToken } from "./token.ts";
+import { requireTokenInCluster, serviceToken } from "./token.ts";
 
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 
 export async function serve(flags: Flags): Promise<void> {
   const settings = readSettings(flags, process.env);
+  requireTokenInCluster(settings);
   let service: Service | undefined;
   // The service learns of more secrets as it runs, but logs before it has started too.
   const secrets = createSecrets({ env: process.env, directory: settings.secretsDir });

@@ -110,6 +110,7 @@ export class Jobs {
     this.interruptAll("lost");
     this.loop.stop();
     await this.cluster.stop();
+    this.store.listener = undefined;
     await this.store.commit({ kind: "leave" }).catch((error: unknown) => {
       this.logger.warn({ error: describeError(error) }, "Could not give up this node's lease, so it will run out");
     });

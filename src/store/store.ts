@@ -2,6 +2,7 @@ import type { Clock } from "../model/clock.ts";
 import { newId } from "../model/ids.ts";
 import { TriplineError } from "../model/problem.ts";
 import type { Commit, Fence } from "./batch.ts";
+import { addCounts, type Counts, countsOf } from "./counts.ts";
 import type { Database, Reader } from "./dialect.ts";
 import type { Hints } from "./job-table.ts";
 import type { Change, ResultOf } from "./rules/index.ts";
@@ -54,6 +55,8 @@ export function isUnavailable(error: unknown): boolean {
 export class Store {
   readonly read: Reader;
   readonly shared: boolean;
+  /** Of all that this process has stored. */
+  readonly counts: Counts = new Map();
   /** This process, as the owner of jobs. It takes a new name whenever it joins, and has none without a lease. */
   node = "";
   listener: StoreListener | undefined;
@@ -106,6 +109,7 @@ export class Store {
   }
 
   async close(): Promise<void> {
+    if (this.closed) return;
     this.closed = true;
     await this.flushing;
     await this.database.close();
@@ -124,7 +128,7 @@ export class Store {
     const { node } = this;
     const sentAt = performance.now();
     try {
-      const { results, fencedOut, leaseLost, hints } = await this.database.commit({
+      const { results, fencedOut, leaseLost, hints, counts } = await this.database.commit({
         now: this.clock.now(),
         node,
         leaseMs: this.shared ? LEASE_MS : undefined,
@@ -132,6 +136,7 @@ export class Store {
       });
       for (const position of fencedOut) batch[position]?.reject(new FencedOut());
       for (const [position, pending] of batch.entries()) pending.resolve(results[position]);
+      for (const [flow, more] of counts) addCounts(countsOf(this.counts, flow), more);
       this.renewedAt = sentAt;
       if (leaseLost && node === this.node) this.loseLease();
       this.listener?.committed(hints);

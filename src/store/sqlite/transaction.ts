@@ -13,6 +13,13 @@ const MAX_PREPARED = 500;
 const matching = (columns: readonly PropertyKey[], separator: string): string =>
   columns.map((column) => `${String(column)} = :${String(column)}`).join(separator);
 
+// Half a surrogate pair would be written as bytes that are not UTF-8.
+const valuesOf = (names: string[], row: object): SqlValue[] =>
+  names.map((name) => {
+    const value = (row as Parameters)[name] ?? null;
+    return typeof value === "string" ? value.toWellFormed() : value;
+  });
+
 /** SQLite is in the same process, so a set of rows is simply a loop over a prepared statement. */
 export function sqliteTransaction(database: Sqlite.Database): Transaction {
   const prepared = new Map<string, Prepared>();
@@ -30,8 +37,6 @@ export function sqliteTransaction(database: Sqlite.Database): Transaction {
     prepared.set(sql, fresh);
     return fresh;
   }
-
-  const valuesOf = (names: string[], row: object): SqlValue[] => names.map((name) => (row as Parameters)[name] ?? null);
 
   function select<Row>(rows: object[], sql: () => string): Row[] {
     if (rows.length === 0) return [];

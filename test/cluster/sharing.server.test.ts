@@ -1,0 +1,51 @@
+import { describe, expect, it } from "vitest";
+import { probe } from "../support/probe.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { lacks } from "../support/servers/lacks.ts";
+import { startService, type TestService } from "../support/service.ts";
+import { postgres } from "../support/stores.ts";
+
+const triggersOn = (...nodes: TestService[]) =>
+  nodes.map(({ service }) => [...service.jobs.runningJobs()].filter(({ claimed }) => claimed.kind === "source").length);
+
+describe.skipIf(await lacks("postgres"))("the nodes of a cluster", () => {
+  it("share out the triggers as they come, and take back those of one that leaves", async () => {
+    const settings = await postgres.create();
+    const from = scratchFolder();
+    await using first = await startService({ settings });
+    await first.deploy({ triggers: [..."abcdef"].map((id) => ({ id, type: "fs.local.Trigger", from })) });
+    await expect.poll(() => triggersOn(first)).toEqual([6]);
+    const sameFlows = { settings: { ...settings, flows: first.settings.flows } };
+
+    await using second = await startService(sameFlows);
+    await using third = await startService(sameFlows);
+    await expect.poll(() => triggersOn(first, second, third)).toEqual([2, 2, 2]);
+
+    await first.stop();
+    await expect.poll(() => triggersOn(first, second, third)).toEqual([0, 3, 3]);
+  });
+
+  it("share out a burst of executions that reaches only one of them, and leave none waiting", async () => {
+    const settings = await postgres.create();
+    const [here, there] = [probe(), probe()];
+    await using first = await startService({ settings, plugins: [here.plugin] });
+    await first.deploy({ tasks: [{ id: "work", type: "test.Probe", hold: true }] });
+    await using _second = await startService({
+      settings: { ...settings, flows: first.settings.flows },
+      plugins: [there.plugin],
+    });
+    // A heartbeat after the other's first tells it that it has company.
+    const renewals = new Set<number>();
+    const learnedOfPeer = async () => {
+      const rows = await first.query("SELECT id, expiresAt FROM nodes WHERE workers > 0");
+      if (rows.length === 2) renewals.add(rows.find(({ id }) => id === first.service.store.node).expiresAt);
+      return renewals.size > 2;
+    };
+    await expect.poll(learnedOfPeer).toBe(true);
+
+    await Promise.all(Array.from({ length: 200 }, () => first.begin()));
+
+    await expect.poll(() => here.calls.length + there.calls.length).toBe(200);
+    expect(Math.min(here.calls.length, there.calls.length)).toBeGreaterThan(50);
+  });
+});
