@@ -1,5 +1,6 @@
 // Bundles the service into one flat folder: `node scripts/build.mjs [OUT_DIR]`.
-import { rm } from "node:fs/promises";
+import { copyFile, rm } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const outdir = process.argv[2] ?? "dist";
@@ -16,9 +17,12 @@ await build({
   bundle: true,
   splitting: true,
   packages: "external",
+  // Every command needs zod, and finding its hundred files takes a quarter of a short one's time.
+  alias: { zod: fileURLToPath(import.meta.resolve("zod")) },
   format: "esm",
   platform: "node",
   target: "node20",
   sourcemap: true,
   logLevel: "warning",
 });
+await copyFile(new URL("LICENSE", import.meta.resolve("zod")), `${outdir}/zod.LICENSE`);

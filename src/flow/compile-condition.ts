@@ -7,18 +7,18 @@ import type { Config, Filter, Rendered } from "./compiled.ts";
 import type { Site } from "./config/site.ts";
 import type { conditionKeys } from "./keys/trigger.ts";
 import type { Loader } from "./loader.ts";
-import type { MapNode } from "./yaml/nodes.ts";
+import { type MapNode, toData } from "./yaml/nodes.ts";
 
 export function compileCondition(node: MapNode, site: Site, loader: Loader): (Filter & ChildCondition) | undefined {
   const step = loader.compileStep<ConditionDefinition, typeof conditionKeys>("condition", node);
   if (!step) return undefined;
-  const { definition, config, given } = step;
+  const { definition, config, ownNode } = step;
   const readsEvent = definition.readsEvent === true || step.reads.has("trigger");
   // So that a condition that holds this one reads the event too.
   if (readsEvent) site.usage.names.add("trigger");
   return {
     type: definition.type,
-    label: `${definition.type} ${toJson(given)}`,
+    label: `${definition.type} ${toJson(toData(ownNode))}`,
     readsEvent,
     holds: testOf(definition, config),
   };

@@ -5,7 +5,7 @@ import type { Site } from "./config/site.ts";
 import type { RenderedKey } from "./keys/fields.ts";
 import type { triggerKeys } from "./keys/trigger.ts";
 import type { Loader } from "./loader.ts";
-import type { MapNode } from "./yaml/nodes.ts";
+import { type MapNode, toData } from "./yaml/nodes.ts";
 
 export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trigger | undefined {
   const earlierReadings = loader.readings.length;
@@ -15,14 +15,14 @@ export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trig
   for (const reading of readings) if (reading.path[0] === "vars") loader.readings.push(reading);
   if (!step) return undefined;
 
-  const { definition, given, config } = step;
+  const { definition, ownNode, config } = step;
   const { type: _type, when, conditions = [], ...common } = step.common;
   loader.triggerNodes.push(step.node);
   return {
     ...(common as Required<typeof common>),
     at: loader.problems.locate(node.offset),
     definition,
-    given,
+    given: toData(ownNode),
     config,
     allowConcurrent: common.allowConcurrent ?? definition.concurrent,
     stateKey: common.stateKey ?? common.id,

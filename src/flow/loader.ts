@@ -26,8 +26,8 @@ export interface Step<Definition extends AnyDefinition, Keys extends z.ZodObject
   /** The keys that all of its kind have. */
   readonly common: z.output<Keys>;
   readonly config: Rendered<Config>;
-  /** The type's own keys as written. */
-  readonly given: Data;
+  /** The type's own keys. */
+  readonly ownNode: MapNode;
   /** The top-level names that its own keys read. */
   readonly reads: ReadonlySet<string>;
 }
@@ -106,7 +106,7 @@ export class Loader implements Loading {
       definition,
       common: common.constants as z.output<Keys>,
       config: own.rendered,
-      given: Object.fromEntries(Object.entries(given).filter(([key]) => !isCommon(key))),
+      ownNode,
       reads: site.usage.names,
     };
   }

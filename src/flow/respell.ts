@@ -29,7 +29,7 @@ const keyRules = KEY_SPELLINGS.map((row) => ({ row, targets: [row.on].flat(), pa
 export function respell(written: MapNode, subject: Subject, problems: Problems): MapNode {
   let node = written;
   for (const { row, targets, path } of keyRules) {
-    const value = nodeAt(node, path);
+    const value = node.entries.has(path[0] as string) && nodeAt(node, path);
     if (!value || !targets.some((target) => appliesTo(target, subject))) continue;
     if (targets.includes(subject.kind) && subject.declares?.(row.written)) continue;
     node = without(node, path);

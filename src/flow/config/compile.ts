@@ -61,19 +61,31 @@ export function compileConfig<Keys extends z.ZodObject>(
   site: Site,
   otherKeys: readonly string[] = [],
 ): CompiledConfig<z.output<Keys>> {
-  const plans = new Map<string, Plan>();
-  const constants: Config = {};
-  for (const [key, part] of compileFields(node, shapeOf(schema) as ShapeOf<"object">, site, otherKeys)) {
+  const defaults = parsedDefaultsOf(schema);
+  const plans = new Map(defaults);
+  for (const [key, part] of compileFields(node, shapeOf(schema) as ShapeOf<"object">, site, { otherKeys, defaults })) {
     const plan = parsed(part);
     plans.set(key, plan);
-    if (plan.kind === "constant") constants[key] = plan.value;
+    if (plan.kind === "constant" && !node.entries.has(key)) defaults.set(key, plan);
   }
+  const constants: Config = {};
+  for (const [key, plan] of plans) if (plan.kind === "constant") constants[key] = plan.value;
+
   let plan = objectPlan(plans);
   const refinements = schema.def.checks as z.core.$ZodCheck<unknown>[] | undefined;
   if (refinements?.length) plan = parsed({ plan, node, schema: z.unknown().check(...refinements), site });
 
   const rendered = plan.kind === "failed" ? undefined : { render: renderOf(plan), repeatable: site.usage.repeatable };
   return { rendered, constants } as CompiledConfig<z.output<Keys>>;
+}
+
+const parsedDefaults = new WeakMap<Schema, Map<string, Plan>>();
+
+/** Most keys of most tasks are left out, and a constant default is the same for all of them. */
+function parsedDefaultsOf(schema: Schema): Map<string, Plan> {
+  const defaults = parsedDefaults.get(schema) ?? new Map();
+  parsedDefaults.set(schema, defaults);
+  return defaults;
 }
 
 /** One value on its own, parsed. */
@@ -190,7 +202,7 @@ function compileMap(written: MapNode, schema: Schema, site: Site): Plan {
 
   const namesType = choicesOf(schema, "type").some((type) => String(type).includes("."));
   const node = namesType ? site.loading.prepare(written, (key) => key in shape.fields) : written;
-  const parts = compileFields(node, shape, site, []);
+  const parts = compileFields(node, shape, site);
   const plans = checkedPlans([...parts.values()]);
   return objectPlan(new Map([...parts.keys()].map((key, index) => [key, plans[index] ?? FAILED])));
 }
@@ -219,7 +231,7 @@ function compileFields(
   node: MapNode,
   { fields, rest }: ShapeOf<"object">,
   site: Site,
-  otherKeys: readonly string[],
+  { otherKeys = [], defaults }: { otherKeys?: readonly string[]; defaults?: ReadonlyMap<string, Plan> } = {},
 ): Map<string, Part> {
   const parts = new Map<string, Part>();
   const misspelt = new Set<string | undefined>();
@@ -234,9 +246,10 @@ function compileFields(
   }
   for (const key in fields) {
     const schema = fields[key] as Schema;
-    if (parts.has(key) || isPlainOptional(schema)) continue;
-    const plan = misspelt.has(key) ? FAILED : compileAbsent(node, schema, below(site, key));
-    parts.set(key, { plan, node, schema, site: below(site, key) });
+    if (parts.has(key) || defaults?.has(key) || isPlainOptional(schema)) continue;
+    const keySite = below(site, key);
+    const plan = misspelt.has(key) ? FAILED : compileAbsent(node, schema, keySite);
+    parts.set(key, { plan, node, schema, site: keySite });
   }
   return parts;
 }

@@ -52,7 +52,9 @@ export function newUsage(): Usage {
 }
 
 export function below(site: Site, step: PropertyKey): Site {
-  return { ...site, path: [...site.path, step] };
+  // Spelled out, since this runs for every key and a spread is several times slower.
+  const { loading, owner, path, given, usage, place, keyPlace, templates, entryKey } = site;
+  return { loading, owner, path: [...path, step], given, usage, place, keyPlace, templates, entryKey };
 }
 
 /** Starts a sentence: `"retry.interval" of task "load"`. */

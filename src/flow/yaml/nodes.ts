@@ -34,7 +34,13 @@ export function toValue(node: Node): Value {
 }
 
 export function toData(node: MapNode): Data {
-  return Object.fromEntries(Array.from(node.entries, ([key, child]) => [key, toValue(child)]));
+  const data: Data = {};
+  for (const [key, child] of node.entries) {
+    const value = toValue(child);
+    if (key === "__proto__") Object.defineProperty(data, key, { value, enumerable: true });
+    else data[key] = value;
+  }
+  return data;
 }
 
 /** A value that the author did not write, such as a default, placed at `offset`. */
@@ -65,7 +71,9 @@ export function nearestNode(node: Node, [step, ...rest]: Path): Node {
 }
 
 export function keepKeys(node: MapNode, keep: (key: string) => boolean): MapNode {
-  return { ...node, entries: new Map([...node.entries].filter(([key]) => keep(key))) };
+  const entries = new Map<string, Node>();
+  for (const [key, child] of node.entries) if (keep(key)) entries.set(key, child);
+  return { kind: "map", offset: node.offset, keyOffset: node.keyOffset, entries };
 }
 
 /** Maps merge at every depth. Anywhere else `winner` wins, unless it was left empty. */

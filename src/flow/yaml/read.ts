@@ -134,11 +134,13 @@ class NodeReader {
           fix: 'Remove one. If a new list item starts here, it needs a "- " in front.',
         });
       } else {
-        entries.set(key.text, { ...value, keyOffset: key.offset });
+        // What an anchor names is shared, and stands under another key elsewhere.
+        const own = isAlias(pair.value) || pair.value?.anchor ? { ...value } : value;
+        entries.set(key.text, Object.assign(own, { keyOffset: key.offset }));
       }
     }
-    for (const [key, value] of merged.flatMap((source) => [...source.entries])) {
-      if (!entries.has(key)) entries.set(key, value);
+    for (const source of merged) {
+      for (const [key, value] of source.entries) if (!entries.has(key)) entries.set(key, value);
     }
     return { kind: "map", offset, entries };
   }
