@@ -6,7 +6,8 @@ import { basicAuth, parseTarget } from "./target.ts";
 const CONNECT_TIMEOUT_MS = 10_000;
 const READ_IDLE_TIMEOUT_MS = 300_000;
 
-// undici's index also loads fetch, WebSocket, a cache and mocks, at twice the memory. Its version is pinned.
+// undici's index also loads fetch, WebSocket, a cache and mocks, at twice the memory, so it is left for proxies, which
+// need it. The version is pinned, which makes the path to its Agent safe.
 const require = createRequire(import.meta.url);
 
 /** Keeps a pool of connections for each origin, for as long as the pool is in use. */
@@ -21,7 +22,7 @@ export function createDispatcher({ timeout, ssl, proxy }: HttpOptions): Dispatch
     const DirectAgent: typeof Agent = require("undici/lib/dispatcher/agent.js");
     return new DirectAgent({ ...timeouts, connect });
   }
-  const ProxiedAgent: typeof ProxyAgent = require("undici/lib/dispatcher/proxy-agent.js");
+  const ProxiedAgent: typeof ProxyAgent = require("undici").ProxyAgent;
   return new ProxiedAgent({
     ...timeouts,
     ...proxyAccess(proxy.address, proxy),

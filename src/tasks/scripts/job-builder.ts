@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { shellWords } from "../../model/shell-words.ts";
 import type { ShellText } from "../../model/template.ts";
 import type { Deferred } from "../../plugin/fields.ts";
 import type { TaskContext } from "../../plugin/task.ts";
@@ -8,7 +9,6 @@ import { Localizer } from "./folder/localize.ts";
 import type { Stage } from "./folder/stage.ts";
 import type { Job } from "./job.ts";
 import { checkVariable, type Environment, MAX_STRING_BYTES } from "./process/environment.ts";
-import { shellWords } from "./process/quote.ts";
 import type { ScriptConfig } from "./script-fields.ts";
 
 const DEFAULT_INTERPRETER = "/bin/sh -c";

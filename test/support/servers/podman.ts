@@ -1,7 +1,7 @@
-import { mkdir, rm, symlink, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, realpath, rm, symlink, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { scratchFolder } from "./daemon.ts";
-import { run } from "./programs.ts";
+import { locate, run } from "./programs.ts";
 
 const SYSTEM_FOLDERS = ["bin", "lib", "lib64", "sbin"];
 
@@ -68,4 +68,12 @@ export async function startPodman({ sharing = [] as string[] } = {}): Promise<Po
       await rm(folder, { recursive: true, force: true, maxRetries: 5 });
     },
   };
+}
+
+/** What containers must share, and an image's PATH, for `python3` to be the tests' Python. */
+export async function pythonInContainers(): Promise<{ folders: string[]; path: string }> {
+  const python = await locate("python");
+  const venv = dirname(dirname(python));
+  const base = dirname(dirname(await realpath(python)));
+  return { folders: base === "/usr" ? [venv] : [venv, base], path: `${venv}/bin:/usr/bin` };
 }

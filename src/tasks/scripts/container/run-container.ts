@@ -1,10 +1,10 @@
 import { chmod, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { shellWords } from "../../../model/shell-words.ts";
 import type { TaskContext } from "../../../plugin/task.ts";
 import { createLayout } from "../folder/layout.ts";
 import type { Job } from "../job.ts";
 import { inheritedEnvironment } from "../process/environment.ts";
-import { shellWords } from "../process/quote.ts";
 import { runProcess, type Sinks } from "../process/run-process.ts";
 import { requireEngine } from "./engine.ts";
 import { ensureImage } from "./image.ts";

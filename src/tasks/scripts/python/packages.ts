@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { shellWords } from "../process/quote.ts";
+import { shellWords } from "../../../model/shell-words.ts";
 
 // It runs where the script does, in a container too, since only there is it known which Python the packages must fit.
 // Its standard output is the answer, so the script's own is kept open as descriptor 4.

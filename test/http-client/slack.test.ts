@@ -1,0 +1,34 @@
+import { describe, expect, it } from "vitest";
+import { startHttpServer } from "../support/http-server.ts";
+import { runOnce } from "../support/one-task.ts";
+
+const type = "slack.notifications.SlackIncomingWebhook";
+const name = 'Ann", "channel": "#all\n';
+
+describe("Slack's incoming webhook", () => {
+  it.each([
+    [
+      { messageText: "**Hi** __you__, see [logs](https://example.com)" },
+      { text: "*Hi* _you_, see <https://example.com|logs>" },
+    ],
+    [{ messageText: "[{{ flow.id }}] from {{ trigger.body.name }}" }, { text: `[flow] from ${name}` }],
+    [{ messageText: '{"text": "{{ trigger.body.name }}"}' }, { text: name }],
+    [{ payload: '{"text": "{{ trigger.body.name }}"}', messageText: "ignored" }, { text: name }],
+  ])("posts %j", async (keys, expected) => {
+    const { url, requests } = await startHttpServer();
+    await runOnce({ type, url, ...keys }, { name });
+    expect(requests).toMatchObject([{ method: "POST", headers: { "content-type": "application/json" } }]);
+    expect(JSON.parse(requests[0].body)).toEqual(expected);
+  });
+
+  it("sends nothing when the payload is not JSON", async () => {
+    const { url, requests } = await startHttpServer();
+    expect((await runOnce({ type, url, payload: '{"text": "a",}' })).error).toMatch(/not valid JSON/);
+    expect(requests).toEqual([]);
+  });
+
+  it("fails when it is redirected, since nothing was delivered", async () => {
+    const { url } = await startHttpServer((response) => response.writeHead(302, { location: "/home" }).end());
+    expect((await runOnce({ type, url, messageText: "hi" })).error).toMatch(/answered 302/);
+  });
+});
