@@ -24,11 +24,20 @@ export class Health {
 
   update(part: "poll" | "listen", status: PartStatus): void {
     this.parts.set(part, status);
+    this.report();
+  }
+
+  /** For a part that this trigger turns out not to have. That is no sign that its source can be reached. */
+  withdraw(part: "poll" | "listen"): void {
+    if (this.parts.delete(part) && this.parts.size > 0) this.report();
+  }
+
+  private report(): void {
     const first = <Key extends keyof PartStatus>(key: Key): NonNullable<PartStatus[Key]> | null =>
       [...this.parts.values()].find((each) => each[key] !== undefined)?.[key] ?? null;
 
     const now = this.clock.now();
-    const summary = JSON.stringify([first("error"), first("warning"), first("lag") === 0]);
+    const summary = JSON.stringify([first("error"), first("warning"), first("lag") === 0, this.parts.size]);
     if (this.last?.summary === summary && Math.abs(now - this.last.at) < REFRESH_MS) return;
     this.last = { summary, at: now };
     const report = { error: first("error"), warning: first("warning"), lag: first("lag"), next: first("next") };

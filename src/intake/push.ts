@@ -1,8 +1,8 @@
 import { timingSafeEqual } from "node:crypto";
-import type { Flow } from "../flow/compiled.ts";
+import type { Flow, Trigger } from "../flow/compiled.ts";
 import { FlowScope } from "../flow/scope.ts";
 import type { FlowKey } from "../model/execution.ts";
-import { TriplineError } from "../model/problem.ts";
+import { describeError, TriplineError } from "../model/problem.ts";
 import type { PushReply, PushRequest } from "../plugin/push.ts";
 import { type BoundTrigger, bindTrigger } from "./bound-trigger.ts";
 import type { Completions } from "./completions.ts";
@@ -30,12 +30,41 @@ export async function receivePush(parts: IntakeParts, completions: Completions, 
   }
   refuseIfDisabled(bound);
   if (bound.trigger.filters.length > 0) await refuseIfPostponed(parts, bound);
-  return bound.trigger.definition.receive({
+  const reply = bound.trigger.definition.receive({
     ...bound.context,
     request: push.request,
     emit: (events, position) => emit(parts, bound, events, position),
     finished: (executionId) => completions.finished(executionId),
   });
+  return bound.trigger.definition.poll ? reportOnSource(parts, bound, reply) : reply;
+}
+
+const failingPushes = new WeakSet<Trigger>();
+
+/** A trigger that polls turns to its source on a push too, and its next poll may be a long way off. */
+async function reportOnSource(
+  parts: IntakeParts,
+  { flow, trigger }: BoundTrigger,
+  reply: Promise<PushReply>,
+): Promise<PushReply> {
+  const report = (error: string | null): Promise<unknown> =>
+    parts.store.commit({ kind: "reportTrigger", flow: flow.key, triggerId: trigger.id, error }).catch(() => undefined);
+  try {
+    const answer = await reply;
+    if (failingPushes.delete(trigger)) await report(null);
+    return answer;
+  } catch (error) {
+    if (error instanceof TriplineError && error.kind === "too-large") throw error;
+    failingPushes.add(trigger);
+    await report(parts.surroundings.mask(describeError(error)));
+    // Whatever the cause, the sender must try again, and some never do after a 4xx.
+    throw new TriplineError("webhook.source-failing", {
+      kind: "unavailable",
+      problem: "The trigger could not check its source or store what it found.",
+      fix: "See `tripline triggers` for the cause, then send the request again.",
+      cause: error,
+    });
+  }
 }
 
 async function findByKey(parts: IntakeParts, flow: Flow, key: string): Promise<BoundTrigger | undefined> {

@@ -81,7 +81,7 @@ export class SourceRun {
     while (!this.signal.aborted) {
       try {
         const bound = await bindTrigger(this.parts, this.flow, this.trigger);
-        if (definition.listens?.(bound.context.config) === false) return this.health.update("listen", {});
+        if (definition.listens?.(bound.context.config) === false) return this.health.withdraw("listen");
         await definition.listen?.(this.listenerContext(bound, healthy));
         failures++;
       } catch (error) {
