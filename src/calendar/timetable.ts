@@ -52,9 +52,11 @@ export function dueTime(timetable: Timetable, slot: number): number {
   return timetable.kind === "windows" ? timetable.slots.endOf(slot) + timetable.delay : slot;
 }
 
-/** Every slot up to the answer is due at `time`, and no later one. */
-export function dueThrough(timetable: Timetable, time: number): number {
-  return timetable.kind === "windows" ? timetable.slots.lastEndingBy(time - timetable.delay) : time;
+/** Every slot up to the answer is due, and no later one. For windows it stops at the series' end, which may be moved. */
+export function dueThrough(timetable: Timetable, now: number): number {
+  if (timetable.kind === "schedule") return now;
+  const { slots, delay } = timetable;
+  return slots.before(slots.lastEndingBy(now - delay) + 1) ?? slots.shape.start - 1;
 }
 
 /** The time that a slot answers for. Neighbours' times touch, so a run of successes is stored as one range. */
@@ -68,4 +70,16 @@ export function coverOf(timetable: Timetable, slot: number): TimeRange {
 export function countSlots(timetable: Timetable, ranges: TimeRange[], atMost: number): number {
   if (timetable.kind === "windows") return ranges.reduce((sum, range) => sum + timetable.slots.count(range), 0);
   return firstSlots(timetable.slots, ranges, atMost).length;
+}
+
+/** The slots whose whole cover lies in this time. */
+export function slotsCoveredBy(timetable: Timetable, { from, to }: TimeRange): TimeRange {
+  return { from, to: timetable.kind === "windows" ? timetable.slots.startAt(to + 1) - 1 : to };
+}
+
+/** The range narrowed to its first and last slot; undefined if it has none. */
+export function snapped({ slots }: Timetable, range: TimeRange): TimeRange | undefined {
+  const from = slots.after(range.from - 1);
+  const to = slots.before(range.to + 1);
+  return from !== undefined && to !== undefined && from <= to ? { from, to } : undefined;
 }

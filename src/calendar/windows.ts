@@ -30,7 +30,8 @@ export interface Period {
 export class Windows implements Timeline {
   readonly after: Timeline["after"];
   readonly before: Timeline["before"];
-  private readonly steps: Steps;
+  /** Numbers the windows from 0. */
+  readonly steps: Steps;
 
   constructor(readonly shape: WindowShape) {
     this.steps = new Steps(shape.start, shape.every ?? shape.size, shape.zone);

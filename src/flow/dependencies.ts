@@ -65,6 +65,11 @@ export function dependencyProblems(flow: Flow, others: FlowLookup): Problem[] {
   });
 }
 
+export function checkDependencies(flows: Flow[]): Problem[] {
+  const byKey = new Map(flows.map((flow) => [flow.key, flow]));
+  return flows.flatMap((flow) => dependencyProblems(flow, (key) => byKey.get(key)));
+}
+
 /** A chain of dependencies that leads from the trigger back to it. */
 function cycleThrough(origin: TriggerName, lookup: FlowLookup): string[] | undefined {
   const visited = new Set<string>();

@@ -5,7 +5,9 @@ import type { Logger } from "../model/log.ts";
 import { describeError, describeProblem, type Problem } from "../model/problem.ts";
 import type { MaybePromise } from "../model/value.ts";
 import type { Flow, Flows } from "./compiled.ts";
+import { dependencyProblems } from "./dependencies.ts";
 import { type Claims, claimsOf, type FileReport } from "./library/claims.ts";
+import { withoutCycles } from "./library/cycles.ts";
 import { loadFlowFile } from "./library/flow-file.ts";
 import { FlowFolder, SETTLE_MS } from "./library/folder.ts";
 import { Pacer } from "./library/pacer.ts";
@@ -113,7 +115,10 @@ export class Library implements Flows {
   /** Loads a flow without saving it. */
   check(source: string): LoadResult {
     const { catalogue, limits } = this.options;
-    return loadFlow(source, { catalogue, limits });
+    const loaded = loadFlow(source, { catalogue, limits });
+    const amongOthers = loaded.flow ? dependencyProblems(loaded.flow, (key) => this.current(key)) : [];
+    const isRefused = amongOthers.some(({ severity }) => severity === "error");
+    return { ...loaded, flow: isRefused ? undefined : loaded.flow, problems: [...loaded.problems, ...amongOthers] };
   }
 
   /** Stores a flow that belongs to the API. Unchanged text makes no new revision. Throws `InvalidFlow`, or a conflict. */
@@ -159,7 +164,9 @@ export class Library implements Flows {
   private async reconcile(): Promise<void> {
     await this.learn();
     while (this.folder && (this.outOfStep || this.publisher.isWaiting)) {
-      this.takeClaims(claimsOf(this.folder, this.shelf.heads));
+      const { heads } = this.shelf;
+      const surroundings = { folder: this.folder.path, heads, stored: (key: FlowKey) => this.current(key) };
+      this.takeClaims(withoutCycles(claimsOf(this.folder, heads), surroundings));
       const changed = await this.publisher.publish(this.local.claims, this.shelf.heads);
       this.outOfStep = false;
       if (!changed) break;

@@ -32,6 +32,11 @@ export function within(ranges: readonly TimeRange[], bounds: TimeRange): TimeRan
     .filter(({ from, to }) => from <= to);
 }
 
-export function contains(ranges: readonly TimeRange[], time: number): boolean {
-  return ranges.some(({ from, to }) => from <= time && time <= to);
+/** The parts of `whole` that none of the ranges covers. */
+export function gapsIn(whole: TimeRange, ranges: readonly TimeRange[]): TimeRange[] {
+  const covered = merged(within(ranges, whole));
+  const starts = [whole.from, ...covered.map(({ to }) => to + 1)];
+  return starts
+    .map((from, index) => ({ from, to: (covered[index]?.from ?? whole.to + 1) - 1 }))
+    .filter(({ from, to }) => from <= to);
 }

@@ -1,10 +1,12 @@
 import type { InputOf, Operation, OutputOf } from "./operation.ts";
 import { peopleOperations } from "./people/index.ts";
+import { timeOperations } from "./time/index.ts";
 
 /** Everything that a user can ask. */
 export const operations = [
   // One line for each family.
   ...peopleOperations,
+  ...timeOperations,
 ] satisfies Operation[];
 
 /** The API as types alone, by each operation's name: what the web UI is built against. */

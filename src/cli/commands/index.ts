@@ -5,5 +5,8 @@ export const commands: Record<string, () => Promise<{ default: DefineCommand }>>
   serve: () => import("./serve.ts"),
   init: () => import("./init.ts"),
   validate: () => import("./validate.ts"),
+  next: () => import("./next.ts"),
   eval: () => import("./eval.ts"),
+  windows: () => import("./windows.ts"),
+  backfill: () => import("./backfill.ts"),
 };

@@ -37,6 +37,11 @@ export async function slotData(
   return { ...data, next: await neighbour(1), previous: await neighbour(-1) };
 }
 
+/** What a window's events are found by, since a window that has succeeded has no row to name them. */
+export function windowSubject({ flow, trigger }: Timed, slot: number): string {
+  return `${flow.key}/${trigger.id}@${new Date(slot).toISOString()}`;
+}
+
 /** The first slot beyond `time` at which the conditions hold, or else the last that was tried. Undefined if none was. */
 export async function searchSlots(
   surroundings: Surroundings,

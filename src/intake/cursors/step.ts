@@ -1,4 +1,4 @@
-import { dueThrough, type Timetable } from "../../calendar/timetable.ts";
+import { dueThrough } from "../../calendar/timetable.ts";
 import { triggerGateId } from "../../flow/gates.ts";
 import { parseJson } from "../../model/json.ts";
 import { ALL_TIME } from "../../model/time-range.ts";
@@ -14,7 +14,7 @@ import { type LaneResult, type StepContext, stepLane } from "./lane-step.ts";
 import { catchUp } from "./missed-slots.ts";
 import { type Outlook, outlookOf } from "./outlook.ts";
 import type { Series } from "./series.ts";
-import { slotData } from "./slot-events.ts";
+import { slotData, windowSubject } from "./slot-events.ts";
 import { followDoneUntil, followGrid } from "./window-edits.ts";
 
 /** A schedule has at most this many unfinished executions. Further slots wait in the cursor, at no cost. */
@@ -52,7 +52,7 @@ export class Step {
     // These change stored slots, so what was read is out of date. The next step takes the slots.
     if (change.wake || change.recheck || change.done) return this.wakeBy(now);
 
-    const through = lastDue(series.timetable, now);
+    const through = dueThrough(series.timetable, now);
     if (dependencies.missing.length === 0) await this.takeSlots(dependencies, through);
     const { dueAt, health } = await outlookOf(parts.surroundings, series, cursor, { now, through, ...dependencies });
     this.health = health;
@@ -134,11 +134,12 @@ export class Step {
   private async prepare({ slot, windowEnd }: SlotRow, backfill: Backfill | undefined): Promise<PreparedEvent> {
     const { parts, series } = this;
     const data = await slotData(parts.surroundings, series, slot, windowEnd);
-    if (!backfill) return prepareEvent(parts, series, { data });
+    const event = { data, subject: windowEnd === null ? undefined : windowSubject(series, slot) };
+    if (!backfill) return prepareEvent(parts, series, event);
 
     const inputs = backfill.inputs === undefined ? undefined : (parseJson(backfill.inputs) as Data);
     const labels = { ...backfill.labels, "system.backfill": backfill.id };
-    const prepared = await prepareEvent(parts, series, { data }, { inputs, labels });
+    const prepared = await prepareEvent(parts, series, event, { inputs, labels });
     const { execution } = prepared.event;
     if (execution) {
       // The backfill's own limit stands in for the trigger's gate, and at the flow's gate it lets live slots go first.
@@ -152,12 +153,6 @@ export class Step {
   private wakeBy(time: number | null | undefined): void {
     if (typeof time === "number") this.wakeAt = Math.min(time, this.wakeAt ?? time);
   }
-}
-
-/** The last slot that is due. Windows past the series' end stay pending, in case that end is moved. */
-export function lastDue(timetable: Timetable, now: number): number {
-  const through = dueThrough(timetable, now);
-  return timetable.kind === "windows" ? (timetable.slots.before(through + 1) ?? ALL_TIME.from) : through;
 }
 
 function liveConcurrency({ timetable, trigger }: Series): number {

@@ -1,3 +1,4 @@
+import { checkDependencies } from "../../flow/dependencies.ts";
 import { type CrossCheck, type ValidatedFile, validatePaths } from "../../flow/validate.ts";
 import type { Offline } from "../offline.ts";
 
@@ -10,7 +11,7 @@ export interface Validation {
 }
 
 /** Each looks at all the flows that were given, together. */
-const CROSS_CHECKS: CrossCheck[] = [];
+const CROSS_CHECKS: CrossCheck[] = [checkDependencies];
 
 export async function validate(paths: string[], { catalogue, host }: Offline): Promise<Validation> {
   const files = await validatePaths(paths, { catalogue, limits: host.settings, crossChecks: CROSS_CHECKS });

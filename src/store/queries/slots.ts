@@ -77,9 +77,26 @@ export async function successesNear(read: Reader, series: string, { from, to }: 
   return rows.map(({ fromTime, toTime }) => ({ from: fromTime, to: toTime }));
 }
 
-export function slotRows(read: Reader, series: string, { from, to }: TimeRange): Promise<SlotRow[]> {
-  const sql = "SELECT * FROM slots WHERE series = :series AND slot BETWEEN :from AND :to ORDER BY slot";
-  return read.query(sql, { series, from, to });
+export function findSlots(read: Reader, series: string, times: number[]): Promise<SlotRow[]> {
+  const sql = "SELECT * FROM slots WHERE series = :series AND slot = :slot";
+  return read.queryEach(
+    sql,
+    times.map((slot) => ({ series, slot })),
+  );
+}
+
+/** The executions of the slots that are running in the range, in any of these lanes. */
+export async function runningExecutions(
+  read: Reader,
+  series: string,
+  lanes: string[],
+  range: TimeRange,
+): Promise<string[]> {
+  const rows = await read.queryEach<{ executionId: string }>(
+    `SELECT executionId ${inLane("RUNNING")} AND slot BETWEEN :from AND :to AND executionId IS NOT NULL`,
+    lanes.map((lane) => ({ series, lane, ...range })),
+  );
+  return rows.map(({ executionId }) => executionId);
 }
 
 export function slotStates(
@@ -87,7 +104,7 @@ export function slotStates(
   series: string,
   { from, to }: TimeRange,
 ): Promise<Pick<SlotRow, "slot" | "state">[]> {
-  const sql = "SELECT slot, state FROM slots WHERE series = :series AND slot BETWEEN :from AND :to";
+  const sql = "SELECT slot, state FROM slots WHERE series = :series AND slot BETWEEN :from AND :to ORDER BY slot";
   return read.query(sql, { series, from, to });
 }
 
@@ -101,4 +118,15 @@ export async function countLane(
     { series, lane },
   );
   return Object.fromEntries(rows.map(({ state, count }) => [state, count]));
+}
+
+/** For each subject, the execution of its newest event, while that is kept. */
+export async function latestExecutions(read: Reader, subjects: string[]): Promise<(string | null)[]> {
+  const newest =
+    "SELECT executionId FROM events WHERE subject IS NOT NULL AND subject = :subject ORDER BY id DESC LIMIT 1";
+  const rows = await read.queryEach<{ executionId: string | null }>(
+    `SELECT (${newest}) AS executionId`,
+    subjects.map((subject) => ({ subject })),
+  );
+  return rows.map(({ executionId }) => executionId);
 }

@@ -11,7 +11,7 @@ export interface SlotSpan {
 }
 
 export type Amendment =
-  | { action: "backfill"; backfill: Backfill; rerun?: SlotSpan }
+  | { action: "backfill"; backfill: Backfill; rerun: SlotSpan[] }
   | { action: "steer"; backfillId: string; status: "RUNNING" | "PAUSED" | "CANCELLED" }
   | ({ action: "rerun" } & SlotSpan)
   | { action: "cancel"; range: TimeRange };
@@ -55,7 +55,7 @@ async function apply({ series, amendment }: AmendCursor, cursor: Cursor, work: W
       const { backfill, rerun } = amendment;
       cursor.backfills.push(backfill);
       share(backfill.range);
-      if (rerun) await setBack(series, rerun, work);
+      for (const span of rerun) await setBack(series, span, work);
       return;
     }
     case "rerun":

@@ -1,0 +1,18 @@
+import { cancelBackfill, listBackfills, pauseBackfill, resumeBackfill, startBackfill } from "./backfill.ts";
+import { updateTrigger } from "./kestra.ts";
+import { nextFirings } from "./next.ts";
+import { cancelWindows, listWindows, rerunWindows, summariseWindows } from "./windows.ts";
+
+export const timeOperations = [
+  nextFirings,
+  listWindows,
+  summariseWindows,
+  rerunWindows,
+  cancelWindows,
+  startBackfill,
+  listBackfills,
+  pauseBackfill,
+  resumeBackfill,
+  cancelBackfill,
+  updateTrigger,
+];

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { defineTask } from "../../src/plugin/task.ts";
+import { TaskError } from "../../src/plugin/task-error.ts";
+import { manualClock } from "../support/clock.ts";
+import { startService } from "../support/service.ts";
+import type { TestStore } from "../support/stores.ts";
+
+/** A service on a manual clock whose flows record their slots. A test can fail a slot, or hold it while it runs. */
+export async function timeService(store: TestStore, start: string) {
+  const clock = manualClock(start);
+  const runs: { flow: string; slot: string }[] = [];
+  const failing = new Set<string>();
+  const held = new Map<string, () => void>();
+  const controls = { holds: (_name: string) => false };
+
+  const record = defineTask({
+    type: "test.Record",
+    summary: "Records its slot.",
+    config: z.strictObject({ flow: z.string(), slot: z.string() }),
+    examples: [],
+    async run({ config, onAbort }) {
+      runs.push(config);
+      const name = `${config.flow} ${config.slot}`;
+      if (controls.holds(name)) {
+        await new Promise<void>((resolve, reject) => {
+          held.set(name, resolve);
+          onAbort(reject);
+        }).finally(() => held.delete(name));
+      }
+      if (failing.has(name)) throw new TaskError("test.failed", { problem: "It fails on purpose." });
+      return {};
+    },
+  });
+  const service = await startService({ store, clock, plugins: [record] });
+
+  return Object.assign(service, {
+    clock,
+    runs,
+    /** Names such as "flow 2030-01-01T09:00:00Z". */
+    failing,
+    held,
+    controls,
+    slots: (flow = "flow") => runs.filter((run) => run.flow === flow).map(({ slot }) => slot),
+    /** Only the hours and minutes. */
+    times: (flow = "flow") => runs.filter((run) => run.flow === flow).map(({ slot }) => slot.slice(11, 16)),
+    async load(...flows: Record<string, unknown>[]) {
+      await service.deploy(...flows);
+      await service.idle();
+    },
+    async goTo(time: string | number) {
+      clock.set(time);
+      await service.idle();
+    },
+    async pass(duration: string, times = 1) {
+      for (let step = 0; step < times; step++) {
+        clock.advance(duration);
+        await service.idle();
+      }
+    },
+    async downFor(duration: string | number) {
+      await service.stop();
+      clock.advance(duration);
+      await service.start();
+      await service.idle();
+    },
+  });
+}
+
+function timedFlow(type: string, slot: string) {
+  return (trigger: Record<string, unknown>, flow: Record<string, unknown> = {}) => ({
+    triggers: [{ id: "time", type, ...trigger }],
+    tasks: [{ id: "record", type: "test.Record", flow: "{{ flow.id }}", slot }],
+    ...flow,
+  });
+}
+
+export const scheduled = timedFlow("core.trigger.Schedule", "{{ trigger.date }}");
+export const onDates = timedFlow("core.trigger.ScheduleOnDates", "{{ trigger.date }}");
+export const windowed = timedFlow("core.trigger.TumblingWindow", "{{ trigger.windowStart }}");
