@@ -3,12 +3,11 @@ import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, w
 import { dirname, join } from "node:path";
 import type { FlowKey } from "../model/execution.ts";
 import { TriplineError } from "../model/problem.ts";
-import type { Vault } from "../model/template.ts";
+import { SEALED_PREFIX, type Vault } from "../model/template.ts";
 import type { Settings } from "./settings.ts";
 
 export const KEY_FILE = "encryption.key";
 
-const PREFIX = "encrypted:v1:";
 const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -31,11 +30,13 @@ export function createVaults(
       const nonce = randomBytes(NONCE_BYTES);
       const cipher = createCipheriv(CIPHER, key(), nonce).setAAD(Buffer.from(flow));
       const sealed = Buffer.concat([nonce, cipher.update(text, "utf8"), cipher.final(), cipher.getAuthTag()]);
-      return PREFIX + sealed.toString("base64url");
+      return SEALED_PREFIX + sealed.toString("base64url");
     },
 
     open: (text) =>
-      text.startsWith(PREFIX) ? decrypt(Buffer.from(text.slice(PREFIX.length), "base64url"), key(), flow) : text,
+      text.startsWith(SEALED_PREFIX)
+        ? decrypt(Buffer.from(text.slice(SEALED_PREFIX.length), "base64url"), key(), flow)
+        : text,
   });
 }
 

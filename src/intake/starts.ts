@@ -56,7 +56,7 @@ export async function replayEvent(parts: IntakeParts, event: EventRow, particula
   }
   refuseDisabled(flow);
   parts.checkRoom();
-  const linked = { ...particulars, originalId: event.executionId ?? undefined };
+  const linked = { originalId: event.executionId ?? undefined, ...particulars };
   const start = await startOfEvent(parts, flow, event, `Replayed after it was ${event.outcome}.`, linked);
   return parts.store.commit({ ...start, execution: { ...start.execution, pins: [event.id] } });
 }
@@ -74,7 +74,7 @@ export async function startOfEvent(
   return { kind: "start", flow: flow.key, execution, event: { id, triggerId, reason } };
 }
 
-function refuseDisabled(flow: Flow): void {
+export function refuseDisabled(flow: Flow): void {
   if (!flow.disabled) return;
   throw new TriplineError("flow.disabled", {
     kind: "conflict",

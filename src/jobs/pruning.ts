@@ -1,7 +1,7 @@
 import type { Clock } from "../model/clock.ts";
 import type { FileOwner } from "../model/file-uri.ts";
 import { firstIdAt } from "../model/ids.ts";
-import { type FileStorage, ownerFolder, SHELF_WIDTH } from "../store/files/storage.ts";
+import { type FileStorage, isShelf, ownerFolder, SHELF_WIDTH } from "../store/files/storage.ts";
 import type { WakeJob } from "../store/rules/jobs.ts";
 import type { Store } from "../store/store.ts";
 import type { RunningJob } from "./running-job.ts";
@@ -43,6 +43,7 @@ export async function runPruning(parts: PruningParts, job: RunningJob): Promise<
   await pruneRows(parts, job, "executions", cutoff);
   await pruneRows(parts, job, "events", cutoff);
   while (!job.interruption && (await job.commit({ kind: "pruneIdentities", count: AT_ONCE })) === AT_ONCE);
+  await job.commit({ kind: "pruneRecords", before: cutoff });
   await pruneFiles(parts, job, "executions", cutoff);
   await pruneFiles(parts, job, "events", cutoff);
   return sleep({ dueAt: parts.clock.now() + interval, putOff: false });
@@ -77,9 +78,11 @@ async function pruneFiles(
   const before = firstIdAt(cutoff);
   for await (const shelf of storage.folders(kind)) {
     if (shelf > before.slice(0, SHELF_WIDTH) || job.interruption) return;
+    // --storage may name a place that also holds folders of the user's own.
+    if (!isShelf(shelf)) continue;
     const owners: string[] = [];
     for await (const owner of storage.folders(`${kind}/${shelf}`)) owners.push(owner);
-    const old = owners.filter((id) => id < before).map((id) => ({ id }));
+    const old = owners.filter((id) => id.startsWith(shelf) && id < before).map((id) => ({ id }));
     const kept = await store.read.queryEach<{ id: string }>(`SELECT id FROM ${kind} WHERE id = :id`, old);
     const keptIds = new Set(kept.map(({ id }) => id));
     for (const { id } of old) if (!keptIds.has(id)) await storage.removeFolder(ownerFolder({ kind, id }));

@@ -89,6 +89,8 @@ export interface TaskRun {
   startedAt: number;
   endedAt?: number;
   attempts: Attempt[];
+  /** These do not count against `retry`. */
+  attemptsBeforeRestart?: number;
   /** When the next attempt is due, while the state is RETRYING. */
   retryAt?: number;
   outputs?: Data;

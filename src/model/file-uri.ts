@@ -1,4 +1,4 @@
-import { type FlowKey, splitFlowKey } from "./execution.ts";
+import { type FlowKey, type Particulars, splitFlowKey } from "./execution.ts";
 
 /** Files belong to the execution or the event that made them, and are pruned with it. */
 export interface FileOwner {
@@ -41,4 +41,18 @@ export const FILE_URI_IN_TEXT = /kestra:\/\/\/[\w.%/-]+/g;
 
 export function findFileUris(text: string): string[] {
   return text.match(FILE_URI_IN_TEXT) ?? [];
+}
+
+interface FileReader {
+  readonly id: string;
+  readonly eventId: string | null | undefined;
+  readonly particulars: Particulars;
+}
+
+/** An execution may read its own files, its event's, and those it was handed. Data can name no others. */
+export function mayRead({ id, eventId, particulars }: FileReader, uri: string): boolean {
+  const owner = parseFileUri(uri)?.id;
+  if (owner === undefined) return false;
+  const granted = particulars.grantedFiles ?? [];
+  return owner === id || owner === eventId || granted.includes(uri) || granted.includes(owner);
 }

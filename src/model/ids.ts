@@ -29,3 +29,7 @@ export function newId(now: number): string {
 export function firstIdAt(time: number): string {
   return digits(Math.max(0, Math.floor(time)), TIME_WIDTH);
 }
+
+export function timeOfId(id: string): number {
+  return Number.parseInt(id.slice(0, TIME_WIDTH), 36);
+}

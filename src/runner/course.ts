@@ -2,12 +2,10 @@ import { type Ending, planExecution } from "../flow/new-execution.ts";
 import { FlowScope } from "../flow/scope.ts";
 import { describeError } from "../model/problem.ts";
 import { type FinalState, succeeded } from "../model/states.ts";
+import { PREPARED_KEY, VERDICT_KEY } from "../store/journal-keys.ts";
 import type { Execution, Halt } from "./execution.ts";
 import type { Frame } from "./frame.ts";
 import { ExecutionScope } from "./scope.ts";
-
-const PREPARED_KEY = "prepared";
-const VERDICT_KEY = "verdict";
 
 /** Takes an execution through its flow, from the first task to the last of `afterExecution`. */
 export async function runCourse(execution: Execution): Promise<Ending> {

@@ -9,7 +9,7 @@ import { createMasker } from "../model/masking.ts";
 import { type FinalState, isFinal, succeeded, worst } from "../model/states.ts";
 import type { ScopeFunctions } from "../model/template.ts";
 import type { Data } from "../model/value.ts";
-import { isTaskRunKey, STOP_KEY, taskRunKey } from "../store/journal-keys.ts";
+import { EXIT_KEY, isTaskRunKey, STOP_KEY, taskRunKey } from "../store/journal-keys.ts";
 import { wholeLog } from "../store/queries/executions.ts";
 import type { ExecutionStart } from "../store/rules/claim.ts";
 import type { Change } from "../store/rules/index.ts";
@@ -22,8 +22,6 @@ import type { RunnerParts } from "./parts.ts";
 import { Results } from "./results.ts";
 import { Step } from "./step.ts";
 import { Halted, type WaitFor, Waits } from "./waits.ts";
-
-const EXIT_KEY = "exit";
 
 export interface Halt extends Stop {
   /** Set when a new execution is to take this one's place. */

@@ -2,19 +2,11 @@ import { readFile, realpath, stat } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { fileUri, parseFileUri } from "../model/file-uri.ts";
+import { fileUri, mayRead, parseFileUri } from "../model/file-uri.ts";
 import { TriplineError } from "../model/problem.ts";
 import type { TaskFiles } from "../plugin/ports.ts";
 import { fileKey } from "../store/files/storage.ts";
 import type { Execution } from "./execution.ts";
-
-/** An execution may read its own files, its event's, and those it was handed. Data can name no others. */
-export function mayRead({ id, eventId, particulars }: Execution, uri: string): boolean {
-  const owner = parseFileUri(uri)?.id;
-  if (owner === undefined) return false;
-  const granted = particulars.grantedFiles ?? [];
-  return owner === id || owner === eventId || granted.includes(uri) || granted.includes(owner);
-}
 
 async function open(execution: Execution, uri: string, signal: AbortSignal): Promise<{ body: Readable; size: number }> {
   if (mayRead(execution, uri)) return execution.parts.triggers.openFile(uri, signal);

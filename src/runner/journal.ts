@@ -4,12 +4,10 @@ import type { Particulars } from "../model/execution.ts";
 import { parseJson, toJson } from "../model/json.ts";
 import type { LogLine } from "../model/log.ts";
 import type { State } from "../model/states.ts";
+import { CHUNKS_PER_CLAIM } from "../store/journal-keys.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { Finish, Progress } from "../store/rules/progress.ts";
 import type { JournalRow } from "../store/schema.ts";
-
-/** Each claim of an execution numbers its chunks of log from a multiple of this. */
-const CHUNKS_PER_CLAIM = 2 ** 24;
 
 /** An execution's memory. It gathers what is new, and stores it when that matters or along with something else. */
 export class Journal {

@@ -101,9 +101,10 @@ export class Step {
         execution.exit({ state: "RETRIED", reason: "A new execution will try again.", retryAt });
       return false;
     }
+    const attempts = taskRun.attempts.slice(taskRun.attemptsBeforeRestart);
     const retryAt = nextAttemptAt(policy, {
-      attempts: taskRun.attempts.length,
-      firstStartedAt: taskRun.startedAt,
+      attempts: attempts.length,
+      firstStartedAt: attempts[0]?.startedAt ?? taskRun.startedAt,
       now,
     });
     if (retryAt === undefined || retryAt >= (this.frame.deadline?.time ?? Infinity)) return false;

@@ -3,7 +3,7 @@ import { openSecrets } from "../flow/inputs/secrets.ts";
 import { type Ending, planExecution } from "../flow/new-execution.ts";
 import { FlowScope } from "../flow/scope.ts";
 import { type FlowKey, flowKey, type NewExecution, type ParentLink } from "../model/execution.ts";
-import { findFileUris } from "../model/file-uri.ts";
+import { findFileUris, mayRead } from "../model/file-uri.ts";
 import { newId } from "../model/ids.ts";
 import { toJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
@@ -12,7 +12,6 @@ import type { SubflowRequest, SubflowResult } from "../plugin/control.ts";
 import { signalKey } from "../store/journal-keys.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { Execution } from "./execution.ts";
-import { mayRead } from "./files.ts";
 
 interface Child {
   id: string;

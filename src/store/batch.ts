@@ -1,3 +1,4 @@
+import type { Counts } from "./counts.ts";
 import type { Transaction } from "./dialect.ts";
 import type { Hints } from "./job-table.ts";
 import { type Change, rules } from "./rules/index.ts";
@@ -31,6 +32,7 @@ export interface BatchOutcome {
   fencedOut: number[];
   leaseLost: boolean;
   hints: Hints;
+  counts: Counts;
 }
 
 type Rule = (changes: Change[], work: Work) => Promise<unknown[] | undefined>;
@@ -70,7 +72,7 @@ export async function applyBatch(transaction: Transaction, batch: Batch): Promis
   }
   await work.flush();
   await work.gates.flush();
-  return { results, fencedOut, leaseLost: !alive, hints: work.jobs.hints() };
+  return { results, fencedOut, leaseLost: !alive, hints: work.jobs.hints(), counts: work.counts };
 }
 
 // The update also locks the node's row, so no other node can declare it dead while this transaction gives it jobs.

@@ -9,3 +9,12 @@ export const isTaskRunKey = (key: string): boolean => key.startsWith(TASK_RUN_PR
 export const signalKey = (name: string): string => `signal:${name}`;
 
 export const STOP_KEY = signalKey("stop");
+/** How the execution was ended from inside. */
+export const EXIT_KEY = "exit";
+/** Whether its trigger's work before the first task succeeded. */
+export const PREPARED_KEY = "prepared";
+/** Its final state, while `afterExecution` runs. */
+export const VERDICT_KEY = "verdict";
+
+/** Each claim of an execution numbers its chunks of log from a multiple of this. */
+export const CHUNKS_PER_CLAIM = 2 ** 24;

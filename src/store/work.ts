@@ -1,4 +1,5 @@
 import type { Stop } from "../model/execution.ts";
+import type { Counts } from "./counts.ts";
 import type { Transaction } from "./dialect.ts";
 import { GateTable } from "./gate-table.ts";
 import { JobTable } from "./job-table.ts";
@@ -12,6 +13,7 @@ export class Work {
   readonly gates: GateTable;
   /** The orders to stop that were given in this transaction, by execution. */
   readonly stops = new Map<string, Stop>();
+  readonly counts: Counts = new Map();
   private signals: JournalRow[] = [];
 
   constructor(

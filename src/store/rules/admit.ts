@@ -1,6 +1,7 @@
 import type { Admission, MarkChange, Outcome } from "../../model/event.ts";
 import type { FlowKey, NewExecution } from "../../model/execution.ts";
 import { fitsIndex, MAX_INDEXED_BYTES } from "../../model/storable-key.ts";
+import { countEvent } from "../counts.ts";
 import { type EventRow, events } from "../schema.ts";
 import type { Work } from "../work.ts";
 import { type Identity, IdentityBook } from "./identities.ts";
@@ -66,6 +67,7 @@ export async function admit(changes: Admit[], work: Work): Promise<Admission[][]
     events,
     arrivals.map((arrival) => rowOf(arrival, work.now)),
   );
+  for (const { change, result } of arrivals) countEvent(work.counts, change.flow, result.outcome);
   if (arrivals.some(({ result }) => result.outcome === "REJECTED")) await capRejected(work);
   return grouped.map((group) => group.map(({ result }) => result));
 }

@@ -5,8 +5,10 @@ import { signal, stop } from "./control.ts";
 import { changeFlow, shareFolderView } from "./flows.ts";
 import { endJob, requeue, resizeGates, sleepJob, wakeJob } from "./jobs.ts";
 import { heartbeat, join, leave } from "./nodes.ts";
+import { changePeople, recordChange } from "./people.ts";
 import { finish, progress } from "./progress.ts";
-import { pruneEvents, pruneExecutions, pruneIdentities } from "./prune.ts";
+import { pruneEvents, pruneExecutions, pruneIdentities, pruneRecords } from "./prune.ts";
+import { restart } from "./restart.ts";
 import { settleSlot } from "./settle-slot.ts";
 import { setOutcome, start } from "./start.ts";
 import { takeSlots } from "./take-slots.ts";
@@ -35,11 +37,15 @@ export const rules = {
   takeSlots,
   amendCursor,
   start,
+  restart,
   setOutcome,
   wakeJob,
   pruneExecutions,
   pruneEvents,
   pruneIdentities,
+  pruneRecords,
+  changePeople,
+  recordChange,
   heartbeat,
   leave,
   claim,

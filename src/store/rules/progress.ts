@@ -1,7 +1,9 @@
 import type { FlowKey } from "../../model/execution.ts";
 import type { FinalState, State } from "../../model/states.ts";
+import { countEnding } from "../counts.ts";
 import { SERVICE_LANE } from "../lanes.ts";
 import { executions, type JournalRow, journal, type LogRow, logs, pins } from "../schema.ts";
+import { endedOf, tally } from "../tallies.ts";
 import type { Work } from "../work.ts";
 
 interface RunRecord {
@@ -60,6 +62,10 @@ export async function finish(changes: Finish[], work: Work): Promise<undefined> 
   const ended = changes.flatMap(({ id }) => work.jobs.get(id) ?? []);
   for (const job of ended) work.jobs.remove(job);
   await work.gates.leave(ended);
+
+  const endings = changes.map(endedOf);
+  for (const ending of endings) countEnding(work.counts, ending);
+  await tally(work.transaction, work.node, endings);
 }
 
 async function writeRecords(records: RunRecord[], { transaction }: Work): Promise<void> {

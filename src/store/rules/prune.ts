@@ -1,4 +1,6 @@
+import { firstIdAt } from "../../model/ids.ts";
 import { events, executions, type IdentityRow, identities, journal, logs, pins } from "../schema.ts";
+import { HOUR, MINUTE, MINUTES_KEPT } from "../tallies.ts";
 import type { Work } from "../work.ts";
 
 /** Deletes those of the listed rows that no live work needs. Its result is their ids. */
@@ -64,4 +66,19 @@ export async function pruneIdentities(changes: PruneIdentities[], { transaction,
   );
   await transaction.remove(identities, expired);
   return changes.map(() => expired.length);
+}
+
+export interface PruneRecords {
+  kind: "pruneRecords";
+  before: number;
+}
+
+/** Deletes old tallies, and old records of who changed what. */
+export async function pruneRecords(changes: PruneRecords[], { transaction, now }: Work): Promise<undefined> {
+  for (const { before } of changes) {
+    const oldTallies = "DELETE FROM tallies WHERE span = :span AND start < :start";
+    await transaction.execute(oldTallies, { span: MINUTE, start: Math.max(before - MINUTE, now - MINUTES_KEPT) });
+    await transaction.execute(oldTallies, { span: HOUR, start: before - HOUR });
+    await transaction.execute("DELETE FROM audit WHERE id < :id", { id: firstIdAt(before) });
+  }
 }

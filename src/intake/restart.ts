@@ -1,0 +1,67 @@
+import { planExecution } from "../flow/new-execution.ts";
+import { FlowScope } from "../flow/scope.ts";
+import type { Particulars } from "../model/execution.ts";
+import { parseJson, toJson } from "../model/json.ts";
+import { TriplineError } from "../model/problem.ts";
+import type { State } from "../model/states.ts";
+import type { Data } from "../model/value.ts";
+import { findEvent } from "../store/queries/events.ts";
+import { readJournal } from "../store/queries/executions.ts";
+import type { ExecutionRow } from "../store/schema.ts";
+import { triggerOf } from "./bound-trigger.ts";
+import type { IntakeParts } from "./parts.ts";
+import { eventScope } from "./prepare.ts";
+import { rewindJournal } from "./rewind.ts";
+import { refuseDisabled } from "./starts.ts";
+
+export const RESTARTABLE: State[] = ["FAILED", "KILLED", "CANCELLED"];
+
+/** Has an execution go on from the task that failed, under the same id. It queues at the flow's gates again. */
+export async function restartExecution(
+  parts: IntakeParts,
+  row: ExecutionRow,
+  by: string,
+  revision = row.revision,
+): Promise<void> {
+  const { flows, store, host } = parts;
+  const { id, endedAt } = row;
+  if (!RESTARTABLE.includes(row.state) || endedAt === null) throw notRestartable(id, `it is ${row.state}`);
+  const ranOn = await flows.revision(row.flow, row.revision);
+  const goesOn = await flows.revision(row.flow, revision);
+  // Limits are always those of today.
+  const flow = flows.current(row.flow) ?? goesOn;
+  refuseDisabled(flow);
+  parts.checkRoom();
+
+  const now = host.clock.now();
+  const trigger = triggerOf(flow, row.triggerId);
+  const event = row.eventId === null ? undefined : await findEvent(store.read, row.eventId);
+  const particulars = parseJson(row.particulars ?? "{}") as Particulars;
+  const scope = event
+    ? eventScope(parts, flow, trigger, parseJson(event.data) as Data)
+    : new FlowScope(flow, parts.surroundings, () => particulars.trigger ?? {});
+  // Its inputs were checked when it began, and stay as they are.
+  const asBefore = { ...flow, resolveInputs: () => particulars.inputs };
+  const { execution } = await planExecution({ flow: asBefore, trigger, scope, now, id, particulars });
+
+  const journal = rewindJournal(ranOn, await readJournal(store.read, row), now);
+  const restarted = await store.commit({
+    kind: "restart",
+    flow: row.flow,
+    id,
+    endedAt,
+    revision,
+    entries: Object.entries(journal).map(([key, entry]) => ({ key, value: toJson(entry) })),
+    gates: execution.gates ?? [],
+    line: { time: now, level: "INFO", message: `Restarted by ${by}, on revision ${revision}.` },
+  });
+  if (!restarted) throw notRestartable(id, "someone has just restarted it");
+}
+
+function notRestartable(id: string, why: string): TriplineError {
+  return new TriplineError("execution.not-restartable", {
+    kind: "conflict",
+    problem: `Execution ${id} cannot be restarted: ${why}.`,
+    fix: `Only one that is ${RESTARTABLE.join(" or ")} can. Replay runs any execution again from its start.`,
+  });
+}
