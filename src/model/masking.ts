@@ -11,6 +11,7 @@ export const MASK = "******";
 const SHORTEST_SECRET = 3;
 // A part of a secret, such as one of its lines, must be long enough not to be ordinary text.
 const SHORTEST_PART = 8;
+const BUCKETS = 2 ** 14;
 
 /** Masks every text in a value, keys included. */
 export function maskValue<T extends Value | undefined>(value: T, masker: Masker): T;
@@ -29,43 +30,48 @@ export function maskValue(value: Value | undefined, masker: Masker): Value | und
 export function createMasker(): Masker & { remember(secret: string): void } {
   const secrets = new Set<string>();
   const forms = new Set<string>();
-  let anyForm: RegExp | undefined;
+  // The lengths of the forms, by how they begin. So neither adding a secret nor masking slows as secrets add up.
+  const lengthsByStart = new Array<Set<number> | undefined>(BUCKETS);
+
+  /** The end of the longest form that begins at `at`, or 0. */
+  function endOfForm(text: string, at: number, lengths: Set<number>): number {
+    let end = 0;
+    for (const length of lengths) {
+      if (at + length > end && at + length <= text.length && forms.has(text.slice(at, at + length))) end = at + length;
+    }
+    return end;
+  }
 
   return {
     remember(secret) {
       if (secret.trim().length < SHORTEST_SECRET || secrets.has(secret)) return;
       secrets.add(secret);
-      for (const form of formsOf(secret)) forms.add(form);
-      anyForm = undefined;
+      for (const form of formsOf(secret)) {
+        const start = bucketAt(form, 0);
+        lengthsByStart[start] = (lengthsByStart[start] ?? new Set<number>()).add(form.length);
+        forms.add(form);
+      }
     },
 
     mask(text) {
       if (forms.size === 0) return text;
-      anyForm ??= quickTestFor(forms);
-      return anyForm.test(text) ? hide(text, forms) : text;
+      let masked = "";
+      let hiddenTo = 0;
+      // Every position is tried, so that secrets that overlap leave nothing of each other showing.
+      for (let at = 0; at <= text.length - SHORTEST_SECRET; at++) {
+        const lengths = lengthsByStart[bucketAt(text, at)];
+        const end = lengths ? endOfForm(text, at, lengths) : 0;
+        if (end <= hiddenTo) continue;
+        if (at >= hiddenTo) masked += text.slice(hiddenTo, at) + MASK;
+        hiddenTo = end;
+      }
+      return masked + text.slice(hiddenTo);
     },
   };
 }
 
-/** Matches the start of any form. Most text holds no secret, and is let through after this one pass. */
-function quickTestFor(forms: Set<string>): RegExp {
-  const starts = new Set([...forms].map((form) => form.slice(0, 16).replace(/[^\w\s]/g, "\\$&")));
-  return new RegExp([...starts].join("|"));
-}
-
-/** Finds every stretch before replacing any, so that secrets that overlap leave nothing of each other showing. */
-function hide(text: string, forms: Set<string>): string {
-  const stretches: [start: number, end: number][] = [];
-  for (const form of forms) {
-    for (let at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + 1)) stretches.push([at, at + form.length]);
-  }
-  let masked = "";
-  let done = 0;
-  for (const [start, end] of stretches.sort(([first], [second]) => first - second)) {
-    if (start >= done) masked += text.slice(done, start) + MASK;
-    done = Math.max(done, end);
-  }
-  return masked + text.slice(done);
+function bucketAt(text: string, at: number): number {
+  return ((text.charCodeAt(at) * 31 + text.charCodeAt(at + 1)) * 31 + text.charCodeAt(at + 2)) % BUCKETS;
 }
 
 function formsOf(secret: string): string[] {

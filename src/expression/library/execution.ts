@@ -15,7 +15,7 @@ function fromScope(name: string, run: Run): Value {
 function currentEachOutput([outputs = null]: Given[], run: Run): Value {
   const parents = asList(fromScope("parents", run) ?? []).map((parent) => memberOf(parent, "taskrun"));
   const taskRuns = [...parents.toReversed(), fromScope("taskrun", run)];
-  const items = taskRuns.flatMap((taskRun) => memberOf(taskRun, "value") ?? []);
+  const items = taskRuns.map((taskRun) => memberOf(taskRun, "value")).filter((item) => item !== undefined);
   return items.reduce<Value>((level, item) => {
     const inner = memberOf(level, printValue(item));
     if (inner === undefined) throw missingMember(level, item, "The task's output");

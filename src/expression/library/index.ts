@@ -3,6 +3,7 @@ import { collectionFilters, collectionFunctions } from "./collections.ts";
 import { dateFilters, dateFunctions } from "./dates.ts";
 import { encodingFilters, encodingFunctions } from "./encodings.ts";
 import { executionFunctions } from "./execution.ts";
+import { fromIon, toIon } from "./ion.ts";
 import { jqFilter } from "./jq.ts";
 import { methods } from "./methods.ts";
 import { numberFilters } from "./numbers.ts";
@@ -22,7 +23,7 @@ export const FILTERS = byName<Filter>(
   collectionFilters,
   encodingFilters,
   dateFilters,
-  { jq: jqFilter },
+  { jq: jqFilter, toIon },
 );
 
 export const FUNCTIONS = byName<TemplateFunction>(
@@ -32,6 +33,7 @@ export const FUNCTIONS = byName<TemplateFunction>(
   randomFunctions,
   executionFunctions,
   outsideFunctions,
+  { fromIon },
 );
 
 export const METHODS = byName<Filter>(methods);

@@ -19,7 +19,8 @@ export function having<Door extends keyof ScopeFunctions>(
   door: Door,
   { scope }: Run,
 ): Required<Pick<ScopeFunctions, Door>> {
-  if (scope.functions[door]) return scope.functions as Required<Pick<ScopeFunctions, Door>>;
+  const functions: Pick<ScopeFunctions, Door> = scope.functions;
+  if (functions[door]) return functions as Required<typeof functions>;
   throw new Fault("This function is not available here.", "Use it in a task of a running flow.");
 }
 

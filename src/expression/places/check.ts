@@ -17,6 +17,7 @@ import { memberOf } from "../values/access.ts";
 import type { Given } from "../values/expect.ts";
 import { printValue } from "../values/print.ts";
 import { type Language, outlineOf, type Slot } from "./language.ts";
+import { partsOfJoin } from "./leading-join.ts";
 
 // Rendering finds each value's slot from the text that was really produced, and that is what keeps it safe.
 // This check tries the ways through a template beforehand, so that the author hears of a refusal when the flow loads.
@@ -191,7 +192,9 @@ class Drafter {
       return printsData ? Origin.data : Origin.author;
     }
     const builtin = node.kind === "call" ? FUNCTIONS.get(node.name) : undefined;
-    return builtin?.outside && !builtin.choosesOnly ? Origin.data : ofAll(operandsOf(node));
+    // How a path begins tells a namespace file from an execution's.
+    if (builtin?.choosesOnly) return ofAll(operandsOf(node).flatMap(partsOfJoin).slice(0, 1));
+    return builtin?.outside ? Origin.data : ofAll(operandsOf(node));
   }
 }
 

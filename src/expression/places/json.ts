@@ -1,5 +1,5 @@
 import { parseJson, toJson } from "../../model/json.ts";
-import type { Value } from "../../model/value.ts";
+import { isData, type Value } from "../../model/value.ts";
 import { Origin } from "../origin.ts";
 import { HOLE, type Insert, type Language, refused, type Slot, textBefore } from "./language.ts";
 
@@ -43,7 +43,10 @@ const AS_KEY: Slot = {
 };
 
 /** The whole body, or part of a body that is not JSON at all. */
-const AS_DOCUMENT: Slot = { name: "outside any JSON", write: ({ text }) => text };
+const AS_DOCUMENT: Slot = {
+  name: "outside any JSON",
+  write: ({ value, text }) => (isData(value) || Array.isArray(value) ? toJson(value) : text),
+};
 
 export const AFTER_BACKSLASH = refused("right after a backslash", "Double the backslash, or remove it.");
 

@@ -5,7 +5,9 @@ export function splitLeadingJoin(body: Statement[]): Statement[] {
   const position = body.findIndex((statement) => !printsNothing(statement));
   const first = body[position];
   if (first?.kind !== "print") return body;
-  const prints = partsOf(first.value).map((value): Statement => ({ kind: "print", site: { ...first.site }, value }));
+  const prints = partsOfJoin(first.value).map(
+    (value): Statement => ({ kind: "print", site: { ...first.site }, value }),
+  );
   return body.toSpliced(position, 1, ...prints);
 }
 
@@ -13,8 +15,8 @@ function printsNothing(statement: Statement): boolean {
   return statement.kind === "set" || (statement.kind === "text" && statement.text.trim() === "");
 }
 
-function partsOf(node: Expression): Expression[] {
-  return node.kind === "binary" && joinsText(node) ? [...partsOf(node.left), ...partsOf(node.right)] : [node];
+export function partsOfJoin(node: Expression): Expression[] {
+  return node.kind === "binary" && joinsText(node) ? [...partsOfJoin(node.left), ...partsOfJoin(node.right)] : [node];
 }
 
 function joinsText(node: Expression): boolean {

@@ -74,7 +74,9 @@ export function interpreterOfInput(words: Word[]): string | undefined {
   const [name, ...args] = fromProgram(words);
   const program = programOf(name);
   if (!INTERPRETERS.some(([pattern]) => pattern.test(program))) return undefined;
-  const first = args.find(({ text }) => !/^-./.test(text) || text === "-s");
+  const first = args.find(
+    ({ text }, at) => text === "-s" || !(/^-./.test(text) || /^-[a-z]*o$/.test(args[at - 1]?.text ?? "")),
+  );
   const readsInput = first === undefined || ["-", "-s", "/dev/stdin"].includes(first.text);
   return readsInput ? program : undefined;
 }

@@ -12,10 +12,13 @@ function encoded({ text, encoding }: Insert): string {
   return encoding === "url" ? text : encodeURIComponent(text.toWellFormed());
 }
 
-const AS_COMPONENT: Slot = { name: "in the query", write: encoded };
+// One name for both, so that a loop may choose between "?" and "&" without its values being refused as uncertain.
+const ENCODED = "in the path or the query";
+
+const AS_COMPONENT: Slot = { name: ENCODED, write: encoded };
 
 const IN_PATH: Slot = {
-  name: "in the path",
+  name: ENCODED,
   write: (insert) => (insert.encoding === "url" ? insert.text : encoded(insert).replaceAll("%2F", "/")),
 };
 
