@@ -45,10 +45,15 @@ interface Group {
 
 /** Applies every commit of a batch. Changes of one kind go to their rule together, so each rule works on sets. */
 export async function applyBatch(transaction: Transaction, batch: Batch): Promise<BatchOutcome> {
-  const alive = await renewLease(transaction, batch);
-  await transaction.lockFlows(flowsOf(batch));
-  const work = new Work(transaction, batch.now, alive ? batch.node : undefined);
-  await work.jobs.load(batch.commits.flatMap(({ fence }) => (fence ? [fence.jobId] : [])));
+  const work = new Work(transaction, batch.now, batch.node);
+  // These run in order, but are asked for together: most batches then read nothing more, and wait only twice.
+  const [alive] = await Promise.all([
+    renewLease(transaction, batch),
+    transaction.lockFlows(flowsOf(batch)),
+    work.jobs.load(batch.commits.flatMap(({ fence }) => (fence ? [fence.jobId] : []))),
+    work.triggers.load(batch.commits.flatMap(({ change }) => (change.kind === "admit" ? [change] : []))),
+  ]);
+  if (!alive) work.node = undefined;
 
   const groups = new Map<string, Group>();
   const fencedOut: number[] = [];

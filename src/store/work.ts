@@ -5,12 +5,14 @@ import { GateTable } from "./gate-table.ts";
 import { JobTable } from "./job-table.ts";
 import { STOP_KEY } from "./journal-keys.ts";
 import { SERVICE_LANE } from "./lanes.ts";
+import { TriggerBook } from "./rules/triggers.ts";
 import { type JobRow, type JournalRow, journal } from "./schema.ts";
 
 /** One transaction, as the rules see it. */
 export class Work {
   readonly jobs: JobTable;
   readonly gates: GateTable;
+  readonly triggers: TriggerBook = new TriggerBook(this);
   /** The orders to stop that were given in this transaction, by execution. */
   readonly stops = new Map<string, Stop>();
   readonly counts: Counts = new Map();
@@ -20,7 +22,7 @@ export class Work {
     readonly transaction: Transaction,
     readonly now: number,
     /** The committing node. Undefined when its lease has run out, so that it may claim nothing. */
-    readonly node: string | undefined,
+    public node: string | undefined,
   ) {
     this.jobs = new JobTable(transaction);
     this.gates = new GateTable(transaction, this.jobs, (job, stop) => this.stop(job, stop));

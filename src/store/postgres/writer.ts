@@ -27,9 +27,10 @@ const SETTINGS = {
 };
 
 const SET_UP = once(`
-  SELECT pg_current_xact_id()::xid::text AS xid,
+  SELECT pg_current_xact_id()::xid::text AS xid, concat(
     ${Object.entries(SETTINGS).map(([name, value]) => `set_config('${name}', '${value}', true)`)},
-    CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`);
+    CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END
+  )`);
 
 /** Commits batches, one at a time, on the pool's one connection. */
 export class Writer {

@@ -8,7 +8,6 @@ import { type Identity, IdentityBook } from "./identities.ts";
 import { MarkBook } from "./marks.ts";
 import { type Birth, createExecutions } from "./new-executions.ts";
 import { holdReplaceable, type Replaceable, supersede } from "./supersede.ts";
-import { TriggerBook } from "./triggers.ts";
 
 /** Strangers can cause these, so only the newest are kept. */
 const MAX_REJECTED = 1000;
@@ -126,7 +125,7 @@ async function applyRefusals(arrivals: Arrival[], replaceable: Map<string, Repla
 async function decide(arrivals: Arrival[], work: Work): Promise<void> {
   const passed = arrivals.filter(({ result }) => result.outcome === "STARTED");
   const identities = new IdentityBook(work);
-  const triggers = new TriggerBook(work);
+  const { triggers } = work;
   await identities.load(passed.flatMap(({ event }) => event.identities ?? []));
   await triggers.load(passed.map(({ change }) => change));
 

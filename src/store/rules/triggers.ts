@@ -25,7 +25,7 @@ export function blankTrigger({ flow, triggerId }: TriggerRef): TriggerRow {
 
 const keyOf = ({ flow, triggerId }: TriggerRef): string => `${flow} ${triggerId}`;
 
-/** The trigger rows that one rule reads and changes. A trigger gets its row with its first change. */
+/** The trigger rows that one transaction reads and changes. A trigger gets its row with its first change. */
 export class TriggerBook {
   private readonly rows = new Map<string, TriggerRow>();
   private readonly changed = new Set<TriggerRow>();
@@ -33,8 +33,9 @@ export class TriggerBook {
   constructor(private readonly work: Work) {}
 
   async load(wanted: TriggerRef[]): Promise<void> {
+    const known = this.rows.size;
     for (const trigger of wanted) this.get(trigger);
-    const stored = await this.work.transaction.find(triggers, [...this.rows.values()]);
+    const stored = await this.work.transaction.find(triggers, [...this.rows.values()].slice(known));
     for (const row of stored) this.rows.set(keyOf(row), row);
   }
 
@@ -62,7 +63,9 @@ export class TriggerBook {
   }
 
   flush(): Promise<void> {
-    return this.work.transaction.insert(triggers, [...this.changed], "replace");
+    const changed = [...this.changed];
+    this.changed.clear();
+    return this.work.transaction.insert(triggers, changed, "replace");
   }
 }
 
@@ -73,7 +76,7 @@ export interface SetPaused extends TriggerRef {
 }
 
 export async function setPaused(changes: SetPaused[], work: Work): Promise<undefined> {
-  const book = new TriggerBook(work);
+  const book = work.triggers;
   await book.load(changes);
   for (const change of changes) book.edit(change).pausedBecause = change.because;
   await book.flush();
@@ -87,7 +90,7 @@ export interface ReportTrigger extends TriggerRef, Partial<Pick<TriggerRow, "war
 }
 
 export async function reportTrigger(changes: ReportTrigger[], work: Work): Promise<undefined> {
-  const book = new TriggerBook(work);
+  const book = work.triggers;
   await book.load(changes);
   for (const change of changes) {
     const row = book.edit(change);
