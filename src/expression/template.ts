@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { DEFAULT_LIMITS } from "../model/limits.ts";
+import { shellWords } from "../model/shell-words.ts";
 import type { Place, Scope, ShellText } from "../model/template.ts";
 import type { Data, MaybePromise, Value } from "../model/value.ts";
 import type { TemplateLimits } from "./budget.ts";
@@ -8,6 +9,7 @@ import { type Dependencies, findDependencies } from "./compile/reads.ts";
 import { compileBlock, compileMacros } from "./compile/statements.ts";
 import { chain, type Step } from "./compile/steps.ts";
 import { Fault, type Site } from "./errors.ts";
+import { Origin } from "./origin.ts";
 import { checkPlacement } from "./places/check.ts";
 import { LANGUAGES } from "./places/index.ts";
 import type { Variables } from "./places/language.ts";
@@ -38,7 +40,7 @@ export interface Template extends Readonly<Dependencies> {
 
 const NO_VARIABLES: Variables = {
   add() {
-    throw new Error("A template for the shell is rendered with renderShell.");
+    throw new Error("Only the shell place has variables.");
   },
 };
 
@@ -71,10 +73,12 @@ function compile(source: string, { place = "text", variables, limits = DEFAULT_L
     }
   }
 
-  const toText = chain(execute, (_done, run) => finish(run, NO_VARIABLES));
+  const toText = chain(execute, (_done, run) =>
+    place === "shell" ? selfContained(finishShell(run, source)) : finish(run, NO_VARIABLES),
+  );
   const toShell = chain(execute, (_done, run) => finishShell(run, source));
   const lone = loneExpression(tree.body);
-  const evaluate = lone && compileExpression(lone.value, macros);
+  const evaluate = lone && chain(compileExpression(lone.value, macros), reported);
   const toValue: Step<Value> = (run) => {
     run.site = lone?.site;
     return (evaluate ?? toText)(run);
@@ -93,6 +97,11 @@ function compile(source: string, { place = "text", variables, limits = DEFAULT_L
 function loneExpression(body: Statement[]): StatementOf<"print"> | undefined {
   const [first, ...others] = body.filter((statement) => statement.kind !== "text" || statement.text.trim() !== "");
   return first?.kind === "print" && others.length === 0 ? first : undefined;
+}
+
+function reported(value: Value, run: Run): Value {
+  if (run.origin === Origin.data) run.scope.onData?.(run.print(value));
+  return value;
 }
 
 function finish(run: Run, variables: Variables): string {
@@ -114,6 +123,12 @@ function finishShell(run: Run, template: string): ShellText {
     },
   });
   return { source, variables: Object.fromEntries([...names].map(([text, name]) => [name, text])) };
+}
+
+/** For a script file, which has to set its variables itself. They share a line with what follows the shebang. */
+function selfContained({ source, variables }: ShellText): string {
+  const assignments = Object.entries(variables).map(([name, text]) => `${name}=${shellWords(text)}; `);
+  return source.replace(/^(#!.*\n)?/, (shebang) => shebang + assignments.join(""));
 }
 
 function locating<T>(result: Promise<T>, run: Run, source: string): Promise<T> {

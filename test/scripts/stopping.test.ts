@@ -43,6 +43,18 @@ describe.runIf(process.platform === "linux")("all of a script's processes", () =
     expect([state, isRunning(messages[0])]).toEqual(["SUCCESS", false]);
   });
 
+  it("end if the process that started them is killed, and later scripts still run", async () => {
+    const pids = scratchFile();
+    const commands = [`[ ! -e ${pids} ] || exit 0`, "sleep 300 &", `printf '%s\\n' $PPID $! > ${pids}`, "wait"];
+    const { begin, finished, run } = await serviceWith(shell(commands));
+    const id = await begin();
+    const [spawner, child] = await linesIn(pids, 2);
+    process.kill(Number(spawner), "SIGKILL");
+    expect((await finished(id)).error).toMatch(/watches over scripts is gone/);
+    await expect.poll(() => isRunning(child)).toBe(false);
+    expect((await run()).state).toBe("SUCCESS");
+  });
+
   it("end when the service stops", async () => {
     const pids = scratchFile();
     const { service, begin } = await serviceWith(shell([`sleep 300 & echo $! > ${pids}`, "wait"]));

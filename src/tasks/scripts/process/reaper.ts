@@ -1,5 +1,4 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
-import type { Socket } from "node:net";
 
 // `reap SESSION [ENGINE CONTAINER]` ends a script and returns once it is gone. A script leads a session of its own,
 // which also holds the children that left its process group, as `timeout` does. Without /proc only the group ends.
@@ -15,7 +14,7 @@ reap() {
   [ -z "$3" ] || "$2" rm --force "$3"
 }`;
 
-// The input ends when the service does, however it dies.
+// Lines of `+ ENTRY` and `- ENTRY` keep the list. The input ends when the service does, however it dies.
 const WATCH = `${REAP}
 live=" "
 while read -r change script; do
@@ -32,59 +31,26 @@ export interface ContainerName {
   name: string;
 }
 
-/** For `host.shared`. */
-export function createReaper(): Reaper {
-  return new Reaper();
+/** A small shell beside the service, which ends the service's scripts if the service dies first. */
+export function startReaper(): ChildProcess {
+  // Detached, so that a signal to the service's process group spares it.
+  return spawn("/bin/sh", ["-c", WATCH, "tripline-reaper"], { stdio: ["pipe", "ignore", "ignore"], detached: true });
 }
 
-/** Keeps a small shell running beside the service, which ends the service's scripts if the service dies first. */
-export class Reaper implements Disposable {
-  private watcher: ChildProcess | undefined;
-
-  /** To be a script's file descriptor 3. */
-  get channel(): Socket {
-    this.watcher ??= this.start();
-    return this.watcher.stdin as Socket;
-  }
-
-  /**
-   * Shell source for a script to begin with. Were the service to report the script instead, it could die between
-   * starting it and reporting it.
-   */
-  enlistment(container: ContainerName | undefined): string {
-    return `echo + ${entry("$$", container)} >&3; exec 3>&-;`;
-  }
-
-  release(session: number, container: ContainerName | undefined): void {
-    this.watcher?.stdin?.write(`- ${entry(session, container)}\n`);
-  }
-
-  reap(session: number, container: ContainerName | undefined): Promise<void> {
-    const args = entry(session, container).split(":");
-    return new Promise((resolve) =>
-      execFile("/bin/sh", ["-c", `${REAP}\nreap "$@"`, "reap", ...args], () => resolve()),
-    );
-  }
-
-  [Symbol.dispose](): void {
-    this.watcher?.stdin?.destroy();
-  }
-
-  private start(): ChildProcess {
-    // Detached, so that a signal to the service's process group spares it.
-    const watcher = spawn("/bin/sh", ["-c", WATCH, "tripline-reaper"], {
-      stdio: ["pipe", "ignore", "ignore"],
-      detached: true,
-    });
-    const forget = (): void => {
-      if (this.watcher === watcher) this.watcher = undefined;
-    };
-    watcher.on("error", forget).on("exit", forget).unref();
-    (watcher.stdin as Socket).on("error", forget).unref();
-    return watcher;
-  }
-}
-
-function entry(session: number | string, container: ContainerName | undefined): string {
+/** How the reaper knows a script. */
+export function reaperEntry(session: number | string, container: ContainerName | undefined): string {
   return container ? `${session}:${container.engine}:${container.name}` : String(session);
+}
+
+/**
+ * Shell source for a script to begin with, given the reaper's input as descriptor 3. Were the service to report the
+ * script instead, it could die between starting it and reporting it.
+ */
+export function enlistment(container: ContainerName | undefined): string {
+  return `echo + ${reaperEntry("$$", container)} >&3; exec 3>&-;`;
+}
+
+export function reap(entry: string): Promise<void> {
+  const args = ["-c", `${REAP}\nreap "$@"`, "reap", ...entry.split(":")];
+  return new Promise((resolve) => execFile("/bin/sh", args, () => resolve()));
 }

@@ -1,10 +1,9 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { constants } from "node:os";
-import type { Readable } from "node:stream";
-import { describeError } from "../../../model/problem.ts";
 import type { TaskContext } from "../../../plugin/task.ts";
 import { TaskError } from "../../../plugin/task-error.ts";
-import { type ContainerName, createReaper, type Reaper } from "./reaper.ts";
+import { type ContainerName, enlistment, reap, reaperEntry } from "./reaper.ts";
+import { createSpawner, type Spawner } from "./spawner.ts";
+import type { Report } from "./spawner-program.ts";
 
 /** How long a script has to tidy up after SIGTERM, and how long its children may go on printing after it exits. */
 const GRACE_MS = 2000;
@@ -33,69 +32,97 @@ export interface Launch {
 }
 
 /** Gives the exit code, or throws the reason for an abort. Either way, nothing that the process started is left. */
-export async function runProcess({ host, onAbort }: Supervisor, launch: Launch, sinks: Sinks): Promise<number> {
-  let abortReason: Error | undefined;
-  const aborted = new Promise<void>((resolve) =>
-    onAbort((reason) => {
-      abortReason = reason;
-      resolve();
-    }),
-  );
-  if (abortReason) throw abortReason;
+export function runProcess({ host, onAbort }: Supervisor, launch: Launch, sinks: Sinks): Promise<number> {
+  const watched = new WatchedProcess(launch, sinks);
+  onAbort((reason) => watched.cutShort(reason));
+  return watched.run(host.shared(createSpawner));
+}
 
-  const reaper = host.shared(createReaper);
-  const child = await start(launch, reaper);
-  const session = child.pid as number;
-  const exited = new Promise((resolve) => child.once("exit", resolve));
-  const closed = new Promise((resolve) => child.once("close", resolve));
-  forward(child.stdout as Readable, sinks.stdout);
-  forward(child.stderr as Readable, sinks.stderr);
-  child.stdin?.on("error", () => "Its exit code says why it did not read.").end(launch.input);
+class WatchedProcess {
+  private session: number | undefined;
+  private exit: { code: number | null; signal: NodeJS.Signals | null } | undefined;
+  private isClosed = false;
+  /** The spawner has nothing more to say. */
+  private isLost = false;
+  private fault: Error | undefined;
+  private onChange: (() => void) | undefined;
 
-  await Promise.race([exited, aborted]);
-  if (abortReason) signalGroup(session, "SIGTERM");
-  const endedByItself = (await within(GRACE_MS, closed)) && !abortReason && !child.signalCode;
-  if (!endedByItself || signalGroup(session, 0)) {
-    await reaper.reap(session, launch.container);
+  constructor(
+    private readonly launch: Launch,
+    private readonly sinks: Sinks,
+  ) {}
+
+  cutShort(reason: Error): void {
+    this.fault ??= reason;
+    this.onChange?.();
+  }
+
+  async run(spawner: Spawner): Promise<number> {
+    if (this.fault) throw this.fault;
+    const { source, args = [], folder, env, input, container } = this.launch;
+    const order = { args: ["-c", `${enlistment(container)} ${source}`, "sh", ...args], folder, env, input };
+    const spawned = spawner.spawn(order, (report) => this.receive(report));
+
+    await this.until(() => this.session !== undefined && (this.exit ?? this.fault) !== undefined);
+    const { session } = this;
+    if (session !== undefined) await this.endSession(session);
+    if (!this.isClosed) spawned.abandon();
+    spawned.release(session === undefined ? undefined : reaperEntry(session, container));
+
+    this.sinks.stdout.end();
+    this.sinks.stderr.end();
+    if (this.fault) throw this.fault;
+    return this.exit?.code ?? 128 + constants.signals[this.exit?.signal ?? "SIGKILL"];
+  }
+
+  private async endSession(session: number): Promise<void> {
+    if (this.fault) signalGroup(session, "SIGTERM");
+    await this.until(() => this.isClosed, GRACE_MS);
+    const endedByItself = this.isClosed && !this.fault && !this.exit?.signal;
+    if (endedByItself && !signalGroup(session, 0)) return;
+    await reap(reaperEntry(session, this.launch.container));
     // A daemon that left the session can hold the pipes for ever.
-    if (!(await within(GRACE_MS, closed))) for (const pipe of child.stdio) pipe?.destroy();
+    await this.until(() => this.isClosed, GRACE_MS);
   }
-  reaper.release(session, launch.container);
 
-  sinks.stdout.end();
-  sinks.stderr.end();
-  if (abortReason) throw abortReason;
-  return child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"];
+  private receive(report: Report): void {
+    switch (report.kind) {
+      case "output":
+        this.sinks[report.stream].write(report.text);
+        return;
+      case "started":
+        this.session = report.pid;
+        break;
+      case "exited":
+        this.exit = report;
+        break;
+      case "closed":
+        this.isClosed = true;
+        break;
+      case "failed":
+        this.isLost = true;
+        this.fault ??= couldNotRun(report);
+    }
+    this.onChange?.();
+  }
+
+  /** The limit is in real time, since that is what processes live in. */
+  private async until(holds: () => boolean, limit?: number): Promise<void> {
+    if (this.isLost || holds()) return;
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      if (limit !== undefined) timer = setTimeout(resolve, limit);
+      this.onChange = () => (this.isLost || holds()) && resolve();
+    });
+    clearTimeout(timer);
+  }
 }
 
-async function start(
-  { source, args = [], folder, env, input, container }: Launch,
-  reaper: Reaper,
-): Promise<ChildProcess> {
-  try {
-    const child = spawn("/bin/sh", ["-c", `${reaper.enlistment(container)} ${source}`, "sh", ...args], {
-      cwd: folder,
-      env,
-      detached: true,
-      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe", reaper.channel],
-    });
-    return child.pid === undefined ? await new Promise((_, reject) => child.once("error", reject)) : child;
-  } catch (cause) {
-    const isTooLarge = (cause as NodeJS.ErrnoException).code === "E2BIG";
-    throw new TaskError("script.not-started", {
-      problem: `The script could not be started: ${isTooLarge ? "its commands and values are too large" : describeError(cause)}.`,
-      fix: isTooLarge ? "Pass large text through inputFiles." : undefined,
-      cause,
-    });
-  }
-}
-
-function forward(pipe: Readable, sink: TextSink): void {
-  pipe.setEncoding("utf8").on("data", (text: string) => {
-    sink.write(text);
-    // One chunk for each turn of the event loop, so that a flood of output holds up only the script.
-    pipe.pause();
-    setImmediate(() => pipe.resume());
+function couldNotRun({ code, message }: Extract<Report, { kind: "failed" }>): TaskError {
+  const isTooLarge = code === "E2BIG";
+  return new TaskError("script.not-run", {
+    problem: `The script could not be run: ${isTooLarge ? "its commands and values are too large" : message}.`,
+    fix: isTooLarge ? "Pass large text through inputFiles." : undefined,
   });
 }
 
@@ -106,15 +133,4 @@ function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
   } catch {
     return false;
   }
-}
-
-/** Real time, since that is what processes live in. */
-function within(milliseconds: number, event: Promise<unknown>): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, milliseconds, false);
-    void event.then(() => {
-      clearTimeout(timer);
-      resolve(true);
-    });
-  });
 }
