@@ -103,6 +103,11 @@ export const KEY_SPELLINGS: readonly (MovedKey | UnhonouredKey)[] = [
   { on: "core.flow.Pause", written: "inputs", current: "onResume" },
   { on: "core.execution.Exit", written: "state", current: "state", values: { CANCELED: "CANCELLED" } },
 
+  { on: "fs.local.Trigger", written: "regExp", current: "regexp" },
+  { on: "fs.local.Trigger", written: "moveDirectory", current: "moveTo.key" },
+  { on: "minio.", written: "startAfter", current: "marker" },
+  { on: ["aws.s3.", "minio."], written: "encodingType", severity: "silent", advice: "Keys always arrive decoded." },
+
   { on: HTTP, written: "allowFailed", current: "options.allowFailed" },
   { on: HTTP, written: "sslOptions", current: "options.ssl" },
   { on: HTTP, written: "options.connectTimeout", current: "options.timeout.connectTimeout" },
