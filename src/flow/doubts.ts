@@ -1,70 +1,68 @@
-import { describeError } from "../model/problem.ts";
 import { nearestName, suggestFrom } from "../model/suggest.ts";
-import type { Scope } from "../model/template.ts";
-import type { Value } from "../model/value.ts";
 import { shapeOf } from "./config/shape.ts";
 import type { Reading } from "./config/site.ts";
-import type { InputDeclaration } from "./inputs/declarations.ts";
-import { getDotted } from "./inputs/dotted.ts";
-import { isAbsent, rulesOf } from "./inputs/resolve.ts";
-import { parseValue } from "./inputs/types.ts";
 import type { Loader } from "./loader.ts";
 import type { Finding } from "./problems.ts";
-import { childOf, type MapNode, nearestNode, textOf, toData } from "./yaml/nodes.ts";
 
-type Doubt = Omit<Finding, "severity">;
+const NAMES = new Set([
+  "flow",
+  "execution",
+  "task",
+  "tasks",
+  "taskrun",
+  "parent",
+  "parents",
+  "item",
+  "inputs",
+  "outputs",
+  "vars",
+  "labels",
+  "trigger",
+  "envs",
+]);
 
-const NAMES = "flow execution task tasks taskrun parent parents item inputs outputs vars labels trigger envs".split(
-  " ",
-);
-
-/** Warns of what Kestra would load, but will most likely fail when it runs. `inputs` is undefined if they have errors. */
-export function reportDoubts(loader: Loader, inputs: readonly InputDeclaration[] | undefined): void {
-  const warn = (offset: number, doubt: Doubt): void => loader.problems.add(offset, { ...doubt, severity: "warning" });
-  loader.defaults.reportUnusedKeys();
-  for (const reading of loader.readings) {
-    if (loader.problems.isCrowded) break;
-    const doubt = doubtAbout(reading, loader, inputs);
-    if (doubt) warn(reading.offset(), doubt);
-  }
-  if (!inputs) return;
-  inputs.forEach((input, index) => {
-    const doubt = doubtAboutDefault(input);
-    if (doubt) warn(nearestNode(loader.root, ["inputs", index, "defaults"]).offset, doubt);
-  });
-  for (const trigger of loader.triggerNodes) checkTriggerInputs(trigger, inputs, warn);
+interface Declared {
+  tasks: Loader["tasks"];
+  variables: ReadonlySet<string>;
+  /** Undefined when the inputs have errors. */
+  inputs: ReadonlySet<string> | undefined;
 }
 
-function doubtAbout(
-  { path, guarded }: Reading,
-  loader: Loader,
-  inputs: readonly InputDeclaration[] | undefined,
-): Doubt | undefined {
+/** Warns of templates that read what the flow does not have. Kestra would load them, and fail when they run. */
+export function doubtReadings(loader: Loader, inputs: readonly { id: string }[] | undefined): void {
+  const { problems, readings, tasks } = loader;
+  const declared: Declared = {
+    tasks,
+    variables: new Set(Object.keys(loader.variables ?? {})),
+    inputs: inputs && new Set(inputs.map(({ id }) => id.split(".")[0] as string)),
+  };
+  for (const reading of readings) {
+    if (problems.isCrowded) return;
+    const doubt = doubtAbout(reading, declared);
+    if (doubt) problems.warn(reading.offset(), doubt);
+  }
+}
+
+function doubtAbout({ path, guarded }: Reading, { tasks, variables, inputs }: Declared): Finding | undefined {
   const [name, key, field] = path;
-  if (name !== undefined && !NAMES.includes(name)) return doubtAboutRoot(name);
+  if (name !== undefined && !NAMES.has(name)) return doubtAboutRoot(name);
   if (key === undefined) return undefined;
-  if (name === "outputs") return doubtAboutOutput(key, guarded ? undefined : field, loader);
+  if (name === "outputs") return doubtAboutOutput(key, guarded ? undefined : field, tasks);
   if (guarded) return undefined;
-  if (name === "inputs" && inputs)
-    return doubtAboutName(
-      "input",
-      key,
-      inputs.map(({ id }) => id.split(".")[0] as string),
-    );
-  if (name === "vars") return doubtAboutName("variable", key, Object.keys(loader.variables ?? {}));
-  return undefined;
+  if (name === "inputs" && inputs && !inputs.has(key)) return unknown("input", key, [...inputs]);
+  return name === "vars" && !variables.has(key) ? unknown("variable", key, [...variables]) : undefined;
 }
 
 /** Some tasks give their templates names of their own, so only what looks like a slip is doubted. */
-function doubtAboutRoot(name: string): Doubt | undefined {
+function doubtAboutRoot(name: string): Finding | undefined {
   const meant = name === "variables" ? "vars" : nearestName(name, NAMES);
   if (!meant) return undefined;
   return { code: "flow.unknown-name", problem: `Templates have no name "${name}".`, fix: `Did you mean "${meant}"?` };
 }
 
-function doubtAboutOutput(taskId: string, field: string | undefined, { tasks }: Loader): Doubt | undefined {
+function doubtAboutOutput(taskId: string, field: string | undefined, tasks: Declared["tasks"]): Finding | undefined {
   const task = tasks.get(taskId);
-  if (!task) return doubtAboutName("task", taskId, [...tasks.keys()]);
+  if (!task) return unknown("task", taskId, [...tasks.keys()]);
   const output = task.definition && "output" in task.definition ? task.definition.output : undefined;
   if (!output || field === undefined || Object.hasOwn(output.shape, field)) return undefined;
   // Inside a loop the next key is an item, so only what looks like a slip is doubted.
@@ -78,8 +76,7 @@ function doubtAboutOutput(taskId: string, field: string | undefined, { tasks }: 
   };
 }
 
-function doubtAboutName(noun: string, name: string, known: string[]): Doubt | undefined {
-  if (known.includes(name)) return undefined;
+function unknown(noun: string, name: string, known: string[]): Finding {
   const hyphenated = known.find((other) => other.startsWith(`${name}-`));
   const advice = known.length > 0 ? suggestFrom(name, known) : `Declare it under "${noun}s".`;
   return {
@@ -87,44 +84,4 @@ function doubtAboutName(noun: string, name: string, known: string[]): Doubt | un
     problem: `This reads the ${noun} "${name}", but the flow has none of that name.`,
     fix: hyphenated ? `A hyphen subtracts. Write ['${hyphenated}'] in place of .${hyphenated}.` : advice,
   };
-}
-
-function doubtAboutDefault(input: InputDeclaration): Doubt | undefined {
-  if (!input.defaults?.isConstant) return undefined;
-  const value = input.defaults.render(undefined as unknown as Scope) as Value;
-  try {
-    if (!isAbsent(input.type, value)) parseValue(input.type, value, rulesOf(input));
-    return undefined;
-  } catch (error) {
-    const problem = `The default of input "${input.id}" would be refused: ${describeError(error)}`;
-    return { code: "flow.bad-default", problem, fix: "Correct the default, or remove it." };
-  }
-}
-
-function checkTriggerInputs(
-  trigger: MapNode,
-  inputs: readonly InputDeclaration[],
-  warn: (offset: number, doubt: Doubt) => void,
-): void {
-  const written = childOf(trigger, "inputs");
-  if (written && written.kind !== "map") return;
-  const triggerId = textOf(childOf(trigger, "id"));
-  const given = written ? toData(written) : {};
-  for (const { id, required, defaults, dependsOn, autoSelectFirst } of inputs) {
-    if (!required || defaults || dependsOn || autoSelectFirst || getDotted(given, id) !== undefined) continue;
-    warn(trigger.offset, {
-      code: "flow.missing-input",
-      problem: `Trigger "${triggerId}" gives no value for the required input "${id}", so its events will be INVALID.`,
-      fix: `Set "inputs.${id}" on the trigger, or give the input a default.`,
-    });
-  }
-  const ids = inputs.map(({ id }) => id);
-  for (const [key, value] of written?.entries ?? []) {
-    if (ids.some((id) => id === key || id.startsWith(`${key}.`))) continue;
-    warn(value.keyOffset ?? value.offset, {
-      code: "flow.unknown-input",
-      problem: `Trigger "${triggerId}" sets the input "${key}", but the flow has none of that name.`,
-      fix: ids.length > 0 ? suggestFrom(key, ids) : 'Declare it under "inputs".',
-    });
-  }
 }

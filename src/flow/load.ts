@@ -5,7 +5,8 @@ import type { Data } from "../model/value.ts";
 import type { Catalogue } from "../plugin/catalogue.ts";
 import type { Flow } from "./compiled.ts";
 import { compileConfig } from "./config/compile.ts";
-import { reportDoubts } from "./doubts.ts";
+import { doubtReadings } from "./doubts.ts";
+import { doubtInputs } from "./inputs/doubts.ts";
 import { describeInput, outputRenderer, sealingResolver } from "./inputs/resolve.ts";
 import { secretIds } from "./inputs/secrets.ts";
 import { flowKeys } from "./keys/flow.ts";
@@ -44,7 +45,9 @@ export function loadFlow(source: string, options: LoadOptions): LoadResult {
   const loader = new Loader(respell(root, { kind: "flow" }, problems), catalogue, problems, limits);
   const site = loader.siteFor("the flow", {});
   const { constants } = compileConfig(loader.root, flowKeys, { ...site, templates: "refused" });
-  reportDoubts(loader, constants.inputs);
+  loader.defaults.reportUnusedKeys();
+  doubtReadings(loader, constants.inputs);
+  if (constants.inputs) doubtInputs(loader, constants.inputs);
 
   const { namespace, id } = constants;
   return {

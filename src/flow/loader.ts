@@ -18,6 +18,9 @@ import type { Problems } from "./problems.ts";
 import { currentType } from "./respell.ts";
 import { unsupportedType } from "./unsupported.ts";
 import { childOf, keepKeys, type MapNode, type Node, nearestNode, textOf, toData, toValue } from "./yaml/nodes.ts";
+import { UNFOLDING } from "./yaml/read.ts";
+
+const DEEPEST_NESTING = 100;
 
 /** A task, trigger or condition whose type is known, in its current spelling and with its defaults. */
 export interface Step<Definition extends AnyDefinition, Keys extends z.ZodObject> {
@@ -44,13 +47,15 @@ export class Loader implements Loading {
   /** Takes each task as it is compiled, for the task around it. */
   parent: { node: Node; branches: Map<string, Task[]> } | undefined;
 
+  private depth = 0;
+
   constructor(
     readonly root: MapNode,
     private readonly catalogue: Catalogue,
     readonly problems: Problems,
     readonly limits: Limits,
   ) {
-    this.defaults = new PluginDefaults(childOf(root, "pluginDefaults"), problems);
+    this.defaults = new PluginDefaults(childOf(root, "pluginDefaults"), problems, UNFOLDING * limits.maxFlowSize);
     const variables = childOf(root, "variables");
     this.variables = variables?.kind === "map" ? toData(variables) : undefined;
   }
@@ -62,7 +67,13 @@ export class Loader implements Loading {
         ...mismatch(`a ${kind}`, toValue(node)),
         fix: `Write a map with the ${kind}'s "type" and keys.`,
       });
+    if (this.depth >= DEEPEST_NESTING) {
+      const fix = "Flatten it. If pluginDefaults put it here, they must not give a type more of its own kind.";
+      return refuse(node, site, { problem: `is nested more than ${DEEPEST_NESTING} ${kind}s deep.`, fix });
+    }
+    this.depth++;
     const built = COMPILERS[kind](node, site, this);
+    this.depth--;
     return built ? constant(built) : FAILED;
   }
 

@@ -1,12 +1,18 @@
+import { toJson } from "../model/json.ts";
 import type { Problems } from "./problems.ts";
 import { currentType, respell, type Subject } from "./respell.ts";
 import { TYPE_PREFIX } from "./spellings.ts";
-import { childOf, keepKeys, type MapNode, mergeMaps, type Node, textOf } from "./yaml/nodes.ts";
+import { childOf, keepKeys, type MapNode, mergeMaps, type Node, textOf, toData } from "./yaml/nodes.ts";
+
+/** What one use of an entry counts for, however little it holds. */
+const ENTRY_COST = 50;
 
 interface Entry {
   /** A type, or the start of several. */
   type: string;
+  current: string;
   values: MapNode;
+  size: number;
   forced: boolean;
   /** Keys that were offered to a type, and whether any of those types took them. */
   taken: Map<string, { node: Node; taken: boolean }>;
@@ -15,16 +21,21 @@ interface Entry {
 /** A flow's `pluginDefaults`. Entries of the wrong form are passed over here, and reported with the flow's other keys. */
 export class PluginDefaults {
   private readonly entries: Entry[] = [];
+  private readonly entriesByType = new Map<string, Entry[]>();
 
   constructor(
     written: Node | undefined,
     private readonly problems: Problems,
+    /** How much they may add to the flow in all, since each use is compiled anew. */
+    private room: number,
   ) {
     for (const item of written?.kind === "list" ? written.items : []) {
       const type = textOf(childOf(item, "type"));
       const values = childOf(item, "values");
       const forced = textOf(childOf(item, "forced"))?.toLowerCase() === "true";
-      if (type && values?.kind === "map") this.entries.push({ type, values, forced, taken: new Map() });
+      if (!type || values?.kind !== "map") continue;
+      const size = toJson(toData(values)).length + ENTRY_COST;
+      this.entries.push({ type, current: currentType(type), values, size, forced, taken: new Map() });
     }
   }
 
@@ -32,11 +43,10 @@ export class PluginDefaults {
   apply(written: MapNode, kind: string, knows: (key: string) => boolean, declares?: Subject["declares"]): MapNode {
     const writtenType = textOf(childOf(written, "type")) ?? "";
     const subject = { kind, type: currentType(writtenType), declares };
-    const names = [writtenType, subject.type, TYPE_PREFIX + subject.type];
     let node = respell(written, subject, this.problems);
-    for (const entry of this.entries) {
-      const exact = currentType(entry.type) === subject.type;
-      if (!exact && !names.some((name) => name.startsWith(entry.type))) continue;
+    for (const entry of this.entriesFor(writtenType, subject.type)) {
+      if (!this.takeRoom(entry)) break;
+      const exact = entry.current === subject.type;
       const offered = respell(entry.values, subject, this.problems);
       // An entry for a whole family may hold keys that only some of its types have.
       const values = exact ? offered : keepKeys(offered, knows);
@@ -46,6 +56,28 @@ export class PluginDefaults {
       node = entry.forced ? { ...mergeMaps(node, values), offset: node.offset } : mergeMaps(values, node);
     }
     return node;
+  }
+
+  private entriesFor(writtenType: string, current: string): Entry[] {
+    const names = [writtenType, current, TYPE_PREFIX + current];
+    const fits = (entry: Entry): boolean =>
+      entry.current === current || names.some((name) => name.startsWith(entry.type));
+    const entries = this.entriesByType.get(writtenType) ?? this.entries.filter(fits);
+    this.entriesByType.set(writtenType, entries);
+    return entries;
+  }
+
+  private takeRoom({ size, values }: Entry): boolean {
+    const hadRoom = this.room >= 0;
+    this.room -= size;
+    if (hadRoom && this.room < 0) {
+      this.problems.add(values.offset, {
+        code: "flow.too-large",
+        problem: "With these defaults written out for every type that gets them, the flow is too large.",
+        fix: "Give them to fewer types, or move their text into variables or namespace files.",
+      });
+    }
+    return this.room >= 0;
   }
 
   reportUnusedKeys(): void {

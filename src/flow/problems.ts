@@ -5,7 +5,7 @@ import type { Node, ScalarNode } from "./yaml/nodes.ts";
 export type Finding = Pick<Problem, "code" | "problem"> & { fix: string; severity?: Problem["severity"] };
 
 // Past this the file is hardly a flow, and more would only bury the first ones.
-const MOST_PROBLEMS = 100;
+export const MOST_PROBLEMS = 100;
 
 /** Gathers what is wrong with one flow file, and turns offsets in it into lines and columns. */
 export class Problems {
@@ -37,6 +37,10 @@ export class Problems {
     if (severity === "error") this.errors++;
     // Text behind an anchor or in `pluginDefaults` is compiled once for each use.
     this.found.set(`${offset} ${problem}`, { code, severity, at: this.locate(offset), problem, fix });
+  }
+
+  warn(offset: number, finding: Finding): void {
+    this.add(offset, { ...finding, severity: "warning" });
   }
 
   /** Points at the key that holds `node`, if there is one. */

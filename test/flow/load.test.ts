@@ -28,6 +28,8 @@ describe("a flow file", () => {
     ["an unquoted template", "id: a\nnamespace: {{ b }}\n", 2, /Put the template in quotes/],
     ["a repeated key", "id: a\nid: b\n", 2, /"id" is given twice/],
     ["a glob read as an alias", "id: a\nfiles: *.csv\n", 2, /put the value in quotes/],
+    ["a Markdown fence", `\`\`\`yaml\n${SCRIPT_FLOW}\`\`\`\n`, 1, /Markdown fence/],
+    ["a no-break space", SCRIPT_FLOW.replace(" ", "\u00a0"), 1, /no-break space/],
     ["nothing", "", 1, /is empty/],
     ["a list", "- a\n", 1, /does not hold a map/],
     ["UTF-16", Buffer.from(`\uFEFF${SCRIPT_FLOW}`, "utf16le").toString(), 1, /Save the file as UTF-8/],
@@ -208,6 +210,14 @@ describe("pluginDefaults", () => {
     const { flow, problems } = load(body, catalogue);
     expect(flow.tasks.map(configOf)).toMatchObject([{ size: 1 }, { message: "hi" }]);
     expect(problems).toMatchObject([{ code: "flow.unused-default", problem: expect.stringContaining("colour") }]);
+  });
+
+  it("are refused when they would unfold without end", () => {
+    const not = "{ type: core.condition.Not }";
+    const body = `${LOG_TASK}
+triggers: [{ id: hook, type: core.trigger.Webhook, key: k, conditions: [${not}] }]
+pluginDefaults: [{ type: core.condition.Not, values: { conditions: [${not}, ${not}] } }]`;
+    expect(problemsOf(body)).toContainEqual(expect.stringMatching(/nested more than 100 conditions deep/));
   });
 
   it("have their faults shown where they are written", () => {

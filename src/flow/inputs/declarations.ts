@@ -4,6 +4,8 @@ import { suggestFrom } from "../../model/suggest.ts";
 import type { Value } from "../../model/value.ts";
 import { placed, typedValue, verbatim, withRole } from "../../plugin/fields.ts";
 import { identifier, type RenderedKey, rendered, truthy } from "../keys/fields.ts";
+import { MOST_PROBLEMS } from "../problems.ts";
+import { groupsOf } from "./dotted.ts";
 import { INPUT_TYPES, type InputType, parseValue, type Rules } from "./types.ts";
 
 export interface InputDeclaration extends Omit<Rules, "validator" | "choices"> {
@@ -166,7 +168,7 @@ function checkIds(declared: { id: string }[], context: z.RefinementCtx): void {
   const seen = new Set<string>();
   declared.forEach(({ id }, index) => {
     const refuse = (message: string): void => context.addIssue({ code: "custom", path: [index, "id"], message });
-    const group = [...id.matchAll(/\./g)].map((dot) => id.slice(0, dot.index)).find((start) => ids.has(start));
+    const group = groupsOf(id).find((start) => ids.has(start));
     if (seen.has(id)) refuse(`"${id}" is used twice. Give each an id of its own.`);
     if (group) refuse(`"${id}" would be a part of "${group}", which has a value itself. Rename one of them.`);
     seen.add(id);
@@ -177,6 +179,7 @@ function checkDependencies(declared: InputDeclaration[], context: z.RefinementCt
   const ids = new Set(declared.map(({ id }) => id));
   const ordered = new Set(inDependencyOrder(declared));
   declared.forEach((input, index) => {
+    if (context.issues.length >= MOST_PROBLEMS) return;
     const refuse = (message: string): void =>
       context.addIssue({ code: "custom", path: [index, "dependsOn", "inputs"], message });
     const unknown = input.dependsOn?.inputs.find((id) => !ids.has(id));
@@ -189,16 +192,19 @@ function checkDependencies(declared: InputDeclaration[], context: z.RefinementCt
 /** As written, except that each comes after those it depends on. Any that wait on a circle are left out. */
 export function inDependencyOrder(declared: readonly InputDeclaration[]): InputDeclaration[] {
   const ordered: InputDeclaration[] = [];
-  const waiting = new Set(declared.map(({ id }) => id));
-  let pending = declared;
-  for (let before = -1; ordered.length > before; ) {
-    before = ordered.length;
-    pending = pending.filter((input) => {
-      if (input.dependsOn?.inputs.some((id) => waiting.has(id))) return true;
-      waiting.delete(input.id);
+  const waitingFor = new Map(declared.map(({ id }): [string, InputDeclaration[]] => [id, []]));
+  for (const next of declared) {
+    const ready = [next];
+    for (const input of ready) {
+      const blocker = input.dependsOn?.inputs.find((id) => waitingFor.has(id));
+      if (blocker !== undefined) {
+        waitingFor.get(blocker)?.push(input);
+        continue;
+      }
       ordered.push(input);
-      return false;
-    });
+      ready.push(...(waitingFor.get(input.id) ?? []));
+      waitingFor.delete(input.id);
+    }
   }
   return ordered;
 }

@@ -20,3 +20,8 @@ export function setDotted(data: Data, id: string, value: Value): void {
   }
   target[key] = value;
 }
+
+/** For `a.b.c`: `a` and `a.b`. */
+export function groupsOf(id: string): string[] {
+  return Array.from(id.matchAll(/\./g), (dot) => id.slice(0, dot.index));
+}

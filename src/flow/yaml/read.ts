@@ -15,8 +15,8 @@ import type { MapNode, Node } from "./nodes.ts";
 
 const QUOTE_IT = 'Put the value in quotes if it holds ": " or " #", or starts with a mark such as {, [, *, !, % or @.';
 
-/** How many times the size limit a flow may be with its aliases written out. */
-const UNFOLDING = 4;
+/** How many times the size limit a flow may be with its aliases or its defaults written out. */
+export const UNFOLDING = 2;
 
 const SYNTAX_ADVICE: Partial<Record<ErrorCode, Partial<Finding>>> = {
   TAB_AS_INDENT: {
@@ -48,12 +48,25 @@ export function readYaml(text: string, problems: Problems, limits: Limits): Node
       code: "flow.bad-yaml",
       problem: `This is not valid YAML: ${slip.message}.`,
       fix: `Check the indentation here and on the line before. ${QUOTE_IT}`,
-      ...SYNTAX_ADVICE[slip.code],
+      ...(pastingAdvice(text, slip.pos[0]) ?? SYNTAX_ADVICE[slip.code]),
     });
     return undefined;
   }
   const root = new NodeReader(problems, limits).read(document.contents, 0, 0);
   return problems.hasErrors ? undefined : root;
+}
+
+/** What comes along when a flow is copied from a web page or a chat, and is hard to see. */
+function pastingAdvice(text: string, offset: number): Partial<Finding> | undefined {
+  const line = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1)[0] ?? "";
+  if (line.startsWith("```"))
+    return { problem: "This line is a Markdown fence.", fix: "Remove the lines of backticks around the flow." };
+  if (/[^\S \t]/.test(line))
+    return {
+      problem: "This line holds a no-break space or another unusual one.",
+      fix: "Type plain spaces in its place.",
+    };
+  return undefined;
 }
 
 interface Anchor {
