@@ -43,12 +43,13 @@ export async function openSqs(
 ): Promise<SqsQueue> {
   const sdk = await import("@aws-sdk/client-sqs");
   const region = /\bsqs\.([a-z0-9-]+)\./.exec(queueUrl)?.[1] ?? connection.region ?? FALLBACK_REGION;
+  const endpointOverride = connection.endpointOverride ?? URL.parse(queueUrl)?.origin;
   const client = await cachedClient(
     host,
-    ["sqs", region, settingsOf(awsConnectionFields, connection)],
+    ["sqs", region, endpointOverride, settingsOf(awsConnectionFields, connection)],
     async () =>
       new sdk.SQSClient({
-        ...(await awsClientOptions({ ...connection, region })),
+        ...(await awsClientOptions({ ...connection, region, endpointOverride })),
         // Each long poll holds a socket, so a bounded pool would make deletes wait behind them.
         requestHandler: { httpAgent: { maxSockets: Infinity }, httpsAgent: { maxSockets: Infinity } },
       }),

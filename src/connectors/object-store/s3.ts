@@ -219,8 +219,7 @@ class S3Store implements ObjectStore {
     } catch (error) {
       if (hasStatus(error, 404)) return undefined;
       // The answer to a HEAD has no body, and 400 may also mean an expired token. Only an odd key gets the blame.
-      if (hasStatus(error, 400) && /(^|\/)\.{0,2}\/|(^|\/)\.{1,2}$|\0|[^/]{256}/.test(Key))
-        throw badKey(address, error);
+      if (hasStatus(error, 400) && /(^|\/)\.{0,2}\/|(^|\/)\.{1,2}$|[^/]{256}/.test(Key)) throw badKey(address, error);
       throw error;
     }
   }

@@ -18,6 +18,7 @@ export async function poll(context: SourceContext<unknown>, watch: Watch): Promi
   if (beginning.length > 0) await context.emit([], beginning);
   if (lists(watch)) return list(context, watch);
 
+  // With listings off, all that is left to do is to tidy the marks.
   for await (const page of new SeenObjects(marks).pages(rangeBelow(""))) {
     await forgetLongGone(
       context,

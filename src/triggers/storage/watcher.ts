@@ -12,7 +12,7 @@ import { listenToQueue, receivePush } from "./notifications/receive.ts";
 import { poll } from "./poll.ts";
 import { scopeOf } from "./scope.ts";
 import type { StorageEventData } from "./storage-event.ts";
-import { lists, type Watch } from "./watch.ts";
+import type { Watch } from "./watch.ts";
 
 const MINUTE = 60_000;
 
@@ -57,8 +57,8 @@ export function defineWatcher<Schema extends z.ZodObject>(kind: WatcherKind<Sche
     },
 
     pollInterval(config) {
-      const settings = watch(config);
-      return (lists(settings) ? settings.interval : undefined) ?? (settings.notifications ? 15 * MINUTE : MINUTE);
+      const { interval, notifications } = watch(config);
+      return interval ?? (notifications ? 15 * MINUTE : MINUTE);
     },
     poll: (context) => poll(context, watch(context.config)),
 

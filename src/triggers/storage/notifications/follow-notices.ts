@@ -10,6 +10,8 @@ import { storageEvent } from "../storage-event.ts";
 import { firesOn, lists, type Watch } from "../watch.ts";
 import type { Aside, Notice } from "./notice.ts";
 
+const LONGEST_KEY = 1024;
+
 type Refusal = NonNullable<SourceEvent["refusal"]>;
 
 /** Looks at each key that a delivery names. When it resolves, every part of the delivery has a stored outcome. */
@@ -39,7 +41,9 @@ export async function followNotices(
       continue;
     }
     const reason = outOfReach(part, watch, scope);
-    if (reason) keep(part, { outcome: "FILTERED", reason });
+    if (part.key.length > LONGEST_KEY || part.key.includes("\0")) {
+      keep({ ...part, key: "" }, { outcome: "INVALID", reason: "It names a key that no object can have." });
+    } else if (reason) keep(part, { outcome: "FILTERED", reason });
     else if (notices.has(part.key)) keep(part, { outcome: "DUPLICATE", reason: "The same delivery names it twice." });
     else notices.set(part.key, part);
   }

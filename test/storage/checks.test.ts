@@ -1,0 +1,48 @@
+import { describe, expect, it } from "vitest";
+import { stringify } from "yaml";
+import { startService } from "../support/service.ts";
+
+async function problemsOf(trigger: object) {
+  await using tripline = await startService();
+  const tasks = [{ id: "log", type: "core.log.Log", message: "hello" }];
+  const source = stringify({ id: "flow", namespace: "test", tasks, triggers: [{ id: "watch", ...trigger }] });
+  return tripline.service.flows.check(source).problems.map(({ severity, problem }) => `${severity}: ${problem}`);
+}
+
+const s3 = { type: "aws.s3.Trigger", bucket: "orders" };
+const azure = { type: "azure.storage.blob.Trigger", container: "orders" };
+const eventGrid = { type: "azure.eventgrid.Trigger", key: "key" };
+
+describe("loading a storage trigger", () => {
+  it.each([
+    [{ ...s3, action: "MOVE" }, "error: MOVE has nowhere"],
+    [{ ...s3, moveTo: { key: "done" } }, "warning: .*has no effect"],
+    [{ ...s3, prefix: "in/", action: "MOVE", moveTo: { key: "in" } }, "error: .*the folder that is watched"],
+    [{ ...s3, prefix: "in/orders_", action: "MOVE", moveTo: { key: "in/" } }, "error: .*the folder that is watched"],
+    [{ ...azure, onFailure: { moveTo: { container: "orders" } } }, "error: .*the folder that is watched"],
+    [
+      { type: "fs.local.Trigger", from: "/in", action: "MOVE", moveTo: { key: "/in/" } },
+      "error: .*the folder that is watched",
+    ],
+    [{ ...s3, poll: false }, "error: .*nothing would ever fire"],
+    [{ ...s3, notifications: {} }, "error: .*queueUrl"],
+    [{ ...s3, regexp: "*.csv" }, "error: .*Invalid regular expression"],
+    [{ ...azure, completeWhen: "out/_SUCCESS" }, "error: .*name alone"],
+    [
+      { ...eventGrid, advancedFilters: [{ key: "data.n", operatorType: "NumberInRange", values: [1, 5] }] },
+      "error: .*pairs",
+    ],
+    [{ ...eventGrid, advancedFilters: [{ key: "data.n", operatorType: "StringIn" }] }, "error: .*needs text"],
+  ])("finds fault with %j", async (trigger, problem) => {
+    expect(await problemsOf(trigger)).toEqual([expect.stringMatching(problem)]);
+  });
+
+  it.each([
+    { ...s3, bucket: "{{ envs.bucket }}", action: "MOVE", moveTo: { key: "{{ envs.folder }}" } },
+    { ...s3, action: "MOVE", moveTo: { bucket: "archive" }, on: "create", filter: "FILES", encodingType: "url" },
+    { ...azure, connectionString: "{{ secret('AZURE') }}", notifications: { key: "{{ secret('KEY') }}", poll: false } },
+    { type: "fs.local.Trigger", from: "/in", regExp: ".*\\.csv", action: "MOVE", moveDirectory: "/done" },
+  ])("accepts %j", async (trigger) => {
+    expect(await problemsOf(trigger)).toEqual([]);
+  });
+});

@@ -1,0 +1,71 @@
+import { appendFile, mkdir, rename, symlink, utimes } from "node:fs/promises";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { openFolder } from "../../src/connectors/object-store/folder.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { folderBucket } from "./support/buckets.ts";
+import { READ, watching } from "./support/watching.ts";
+
+describe("a watched folder", () => {
+  it("does not fire for a file that is still being written, whatever time the file claims", async () => {
+    const folder = await folderBucket();
+    const watch = await watching({ ...folder.trigger, settle: undefined }, { tasks: [READ] });
+    for (const piece of ["a", "b", "c"]) {
+      await appendFile(folder.address("slow"), piece);
+      await utimes(folder.address("slow"), 1, 1);
+      await watch.poll();
+    }
+    expect(await watch.runs()).toEqual([]);
+    await watch.poll();
+
+    expect(await watch.runs()).toEqual(["abc"]);
+  });
+
+  it("passes over unfinished files, hidden ones and links, and fires when one is renamed", async () => {
+    const folder = await folderBucket();
+    for (const key of ["a.part", "b.TMP", ".hidden", ".git/config"]) await folder.put(key, "x");
+    await symlink(folder.address(".hidden"), folder.address("link"));
+    const watch = await watching(folder.trigger);
+    await rename(folder.address("a.part"), folder.address("a"));
+    await watch.poll();
+
+    expect(await watch.runs()).toEqual(["a"]);
+  });
+
+  it("takes its own absence for an error, not for every file being deleted", async () => {
+    const folder = await folderBucket();
+    await folder.put("inbox/a", "x");
+    const watch = await watching({ ...folder.trigger, from: folder.address("inbox"), on: ["CREATE", "DELETE"] });
+    await rename(folder.address("inbox"), folder.address("unmounted"));
+    await watch.poll();
+    expect((await watch.health()).lastError).toContain(`The folder ${folder.address("inbox")} cannot be opened`);
+    await rename(folder.address("unmounted"), folder.address("inbox"));
+    await watch.poll();
+
+    expect(await watch.runs()).toEqual(["a"]);
+  });
+
+  it("keeps an archived file apart from another of the same name, size and time", async () => {
+    const [folder, archive] = [await folderBucket(), await folderBucket()];
+    const watch = await watching({ ...folder.trigger, action: "MOVE", moveTo: { key: archive.name } });
+    for (const content of ["one", "two"]) {
+      await folder.put("a", content);
+      await utimes(folder.address("a"), 1, 1);
+      await watch.poll();
+      await watch.runs();
+    }
+
+    expect(Object.values(await archive.contents())).toEqual(["one", "two"]);
+  });
+
+  it("ends a read with an error if the file is rewritten under it", async () => {
+    const folder = scratchFolder();
+    await mkdir(join(folder, "in"));
+    const store = openFolder(folder);
+    await store.write("in/a", "before");
+    const found = await store.read("in/a");
+    await appendFile(join(folder, "in/a"), " and after");
+
+    await expect(found?.body.toArray()).rejects.toThrow("is gone");
+  });
+});
