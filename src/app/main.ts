@@ -1,11 +1,11 @@
 #!/usr/bin/env node
-import manifest from "../../package.json" with { type: "json" };
 import type { App } from "../cli/app.ts";
 import { runCli } from "../cli/program.ts";
+import { VERSION } from "../model/version.ts";
 import { settingFlags } from "./setting-flags.ts";
 
 const app: App = {
-  version: manifest.version,
+  version: VERSION,
   settings: settingFlags(),
   serve: async (flags) => (await import("./serve.ts")).serve(flags),
   offline: async (flags) => (await import("./offline.ts")).openOffline(flags),

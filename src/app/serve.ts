@@ -2,16 +2,18 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Flags } from "../cli/app.ts";
+import { print } from "../cli/output.ts";
 import { HttpServer } from "../http/server.ts";
 import type { Logger } from "../model/log.ts";
 import type { Masker } from "../model/masking.ts";
 import { Access } from "../operations/people/access.ts";
 import type { Service } from "../operations/service.ts";
-import { createLogger } from "./logger.ts";
+import { createLogger, isPretty } from "./logger.ts";
 import { readSettings } from "./read-settings.ts";
 import { createSecrets } from "./secrets.ts";
 import { startService } from "./service.ts";
 import { requireTokenInCluster, serviceToken } from "./token.ts";
+import { welcome } from "./welcome.ts";
 
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 
@@ -31,8 +33,12 @@ export async function serve(flags: Flags): Promise<void> {
     service = await startService({ settings, logger });
     const access = new Access(service, await serviceToken(settings));
     await writeFile(join(settings.data, "url"), `${http.url}\n`);
+    const url = settings.publicUrl ?? http.url;
+    const setupLink = await access.setupLink(url);
     http.serve(service, access);
-    logger.info({ url: http.url }, "Tripline is ready");
+    logger.info({ url }, "Tripline is ready");
+    if (isPretty(settings)) print(await welcome({ service, settings, url, setupLink }));
+    else if (setupLink) logger.warn({ link: setupLink }, "Open this link once to create the administrator");
     await toldToStop;
   } finally {
     // The port stays open meanwhile: events that arrive during the drain are stored, and run after the next start.

@@ -3,7 +3,7 @@ import { TriplineError } from "../model/problem.ts";
 import { operations } from "../operations/index.ts";
 import type { Operation, Route } from "../operations/operation.ts";
 import { authorize, perform } from "../operations/perform.ts";
-import { fillPath, splitRoute } from "../operations/routes.ts";
+import { fillPath, routesOf, splitRoute } from "../operations/routes.ts";
 import { answer } from "./answers.ts";
 import { contextOf } from "./context.ts";
 import { authenticate, refuseOtherSites, STRANGER } from "./credentials.ts";
@@ -26,22 +26,24 @@ export function createApi(parts: HttpParts): Hono<Env> {
   }
   api.all("*", async (exchange) => {
     await authenticate(parts, exchange);
-    throw new TriplineError("route.not-found", {
-      kind: "not-found",
-      problem: `There is nothing at ${exchange.req.method} ${exchange.req.path}.`,
-      fix: exchange.get("misfit") ?? "/openapi.json lists every route.",
-    });
+    throw noRoute(exchange);
   });
   return api;
+}
+
+export function noRoute(exchange: Exchange): TriplineError {
+  return new TriplineError("route.not-found", {
+    kind: "not-found",
+    problem: `There is nothing at ${exchange.req.method} ${exchange.req.path}.`,
+    fix: exchange.get("misfit") ?? "/openapi.json lists every route.",
+  });
 }
 
 /** Where two routes fit one path, the one with more fixed words is tried first. */
 function routesInOrder(): { operation: Operation; route: Route }[] {
   const parameters = (route: Route): number => route.split("{").length;
   return operations
-    .flatMap((operation: Operation) =>
-      [operation.route, ...(operation.aliases ?? [])].map((route) => ({ operation, route })),
-    )
+    .flatMap((operation: Operation) => routesOf(operation).map((route) => ({ operation, route })))
     .sort((first, second) => parameters(first.route) - parameters(second.route));
 }
 

@@ -1,6 +1,7 @@
 import type { Caller } from "../model/roles.ts";
+import { maskerFor } from "../operations/masks.ts";
 import type { Context } from "../operations/operation.ts";
-import { browserOf, originOf } from "./credentials.ts";
+import { browserOf, originOf, STRANGER } from "./credentials.ts";
 import type { Exchange } from "./exchange.ts";
 import type { HttpParts } from "./server.ts";
 
@@ -10,7 +11,7 @@ export async function contextOf(parts: HttpParts, caller: Caller, exchange: Exch
     service,
     access,
     caller,
-    mask: service.surroundings.mask,
+    mask: caller === STRANGER ? service.surroundings.mask : (await maskerFor(service, caller)).mask,
     origin: originOf(parts, exchange),
     browser: browserOf(parts, exchange),
     signal: whenOver(parts, exchange),

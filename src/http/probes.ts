@@ -15,6 +15,7 @@ export async function readiness(service: Service | undefined): Promise<Reply> {
 async function whyNotReady(service: Service | undefined): Promise<string | undefined> {
   if (!service) return "The service is starting.";
   if (!service.running) return "The service is stopping.";
+  if (!service.store.checkLease()) return "This node is cut off from the store.";
   // A change with nothing to do goes the way of every event, which a read would not.
   const answered = service.store.commit({ kind: "pruneIdentities", count: 0 }).then(
     () => undefined,

@@ -21,7 +21,8 @@ export function fromText(schema: z.core.$ZodType, texts: string[]): unknown {
   if (base instanceof z.ZodBoolean) return BOOLEANS.get(text.toLowerCase()) ?? text;
   // A form sends an empty field for what was not filled in.
   if (text === "") return undefined;
-  if (base instanceof z.ZodNumber) return Number.isNaN(Number(text)) ? text : Number(text);
+  if (base instanceof z.ZodNumber || base instanceof z.ZodUnion)
+    return Number.isNaN(Number(text)) ? text : Number(text);
   if (base instanceof z.ZodEnum) {
     return base.options.find((option) => String(option).toLowerCase() === text.toLowerCase()) ?? text;
   }

@@ -1,10 +1,20 @@
+import { eventOperations } from "./events.ts";
+import { executionOperations } from "./executions/index.ts";
+import { flowOperations } from "./flows/index.ts";
 import type { InputOf, Operation, OutputOf } from "./operation.ts";
+import { getOverview } from "./overview.ts";
 import { peopleOperations } from "./people/index.ts";
 import { timeOperations } from "./time/index.ts";
+import { triggerOperations } from "./triggers/index.ts";
 
 /** Everything that a user can ask. */
 export const operations = [
   // One line for each family.
+  getOverview,
+  ...flowOperations,
+  ...executionOperations,
+  ...eventOperations,
+  ...triggerOperations,
   ...peopleOperations,
   ...timeOperations,
 ] satisfies Operation[];

@@ -74,7 +74,7 @@ export interface Operation<
   /** In place of 200, or of 204 for no body. */
   status?: 202;
   /** Every method but GET is recorded with who asked and the path. This names what was changed instead, or opts out. */
-  audit?: false | { subject(input: z.output<Input>, output: z.output<Output>): string };
+  audit?: false | { subject(input: z.output<Input>, output: z.output<Output>): string | undefined };
   handle(input: z.output<Input>, context: Context): Answers<z.output<Output>>[Kind];
 }
 

@@ -6,6 +6,10 @@ export const API_BASES = [`${API_BASE}/main`, API_BASE];
 
 const PARAMETER = /\{(\w+)\}/g;
 
+export function routesOf({ route, aliases = [] }: Operation): Route[] {
+  return [route, ...aliases];
+}
+
 export function splitRoute(route: Route): { method: Method; path: string } {
   const [method, path] = route.split(" ") as [Method, string];
   return { method, path };

@@ -1,6 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Command } from "commander";
-import { TriplineError } from "../../model/problem.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import {
   type BackfillView,
@@ -14,11 +13,9 @@ import type { TriggerName } from "../../operations/time/series.ts";
 import { type Client, connect, type RemoteOptions, remote } from "../client.ts";
 import { addExamples, pairs, triggerName, wholeNumber } from "../options.ts";
 import { print, printTable, remark, show } from "../output.ts";
+import { POLL_MS, patiently } from "../patience.ts";
 import { ProgressBar } from "../progress-bar.ts";
 
-const POLL_MS = 500;
-/** A restart of the service is waited out for this many polls. */
-const MOST_POLLS_UNANSWERED = 240;
 const MOST_SLOTS_SHOWN = 50;
 
 interface StartOptions extends RemoteOptions {
@@ -123,18 +120,6 @@ async function progressOf(client: Client, started: (TriggerName & { id?: string 
     return results.filter((view) => view.id === id);
   });
   return (await Promise.all(views)).flat();
-}
-
-async function patiently<T>(ask: () => Promise<T>): Promise<T> {
-  for (let polls = 1; ; polls++) {
-    try {
-      return await ask();
-    } catch (error) {
-      const mayPass = error instanceof TriplineError && error.kind === "unavailable";
-      if (!mayPass || polls >= MOST_POLLS_UNANSWERED) throw error;
-      await pause(POLL_MS);
-    }
-  }
 }
 
 function sum(views: BackfillView[], key: "done" | "total" | "failed" | "waiting"): number {

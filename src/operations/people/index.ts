@@ -1,15 +1,20 @@
-import { z } from "zod";
-import { ROLES } from "../../model/roles.ts";
-import { defineOperation } from "../operation.ts";
+import { listChanges } from "./audit.ts";
+import { changePassword, getSession, setUp, signIn, signOut } from "./sessions.ts";
+import { createToken, listTokens, revokeToken } from "./tokens.ts";
+import { addUser, listUsers, removeUser, updateUser } from "./users.ts";
 
-export const whoAmI = defineOperation({
-  name: "session.me",
-  summary: "Says whose credential this is.",
-  route: "GET /me",
-  role: "viewer",
-  input: z.object({}),
-  output: z.object({ name: z.string(), role: z.enum(ROLES) }),
-  handle: (_input, { caller }) => caller,
-});
-
-export const peopleOperations = [whoAmI];
+export const peopleOperations = [
+  getSession,
+  signIn,
+  signOut,
+  setUp,
+  changePassword,
+  listUsers,
+  addUser,
+  updateUser,
+  removeUser,
+  listTokens,
+  createToken,
+  revokeToken,
+  listChanges,
+];

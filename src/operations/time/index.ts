@@ -1,5 +1,4 @@
 import { cancelBackfill, listBackfills, pauseBackfill, resumeBackfill, startBackfill } from "./backfill.ts";
-import { updateTrigger } from "./kestra.ts";
 import { nextFirings } from "./next.ts";
 import { cancelWindows, listWindows, rerunWindows, summariseWindows } from "./windows.ts";
 
@@ -14,5 +13,4 @@ export const timeOperations = [
   pauseBackfill,
   resumeBackfill,
   cancelBackfill,
-  updateTrigger,
 ];

@@ -29,3 +29,13 @@ export async function unstartedEvents(read: Reader, ids: string[]): Promise<Even
     ids.map((id) => ({ id })),
   );
 }
+
+export type BriefEvent = Omit<EventRow, "data">;
+
+/** In the order of `ids`. */
+export function briefEvents(read: Reader, ids: string[]): Promise<BriefEvent[]> {
+  return read.queryEach(
+    "SELECT id, flow, revision, triggerId, receivedAt, outcome, reason, executionId, subject FROM events WHERE id = :id",
+    ids.map((id) => ({ id })),
+  );
+}

@@ -3,11 +3,38 @@ import { parseJson } from "../../model/json.ts";
 import type { LogLine } from "../../model/log.ts";
 import type { Reader } from "../dialect.ts";
 import { isTaskRunKey, type JournalEntries } from "../journal-keys.ts";
-import type { ExecutionRow, JournalRow, LogRow } from "../schema.ts";
+import type { ExecutionRow, JobRow, JournalRow, LogRow } from "../schema.ts";
 
 export async function findExecution(read: Reader, id: string): Promise<ExecutionRow | undefined> {
   const [row] = await read.query<ExecutionRow>("SELECT * FROM executions WHERE id = :id", { id });
   return row;
+}
+
+/** In the order of `ids`. */
+export function findExecutions(read: Reader, ids: string[]): Promise<ExecutionRow[]> {
+  return read.queryEach(
+    "SELECT * FROM executions WHERE id = :id",
+    ids.map((id) => ({ id })),
+  );
+}
+
+export type BriefExecution = Omit<ExecutionRow, "outputs" | "lastEntries">;
+
+export function briefExecutions(read: Reader, ids: string[]): Promise<BriefExecution[]> {
+  return read.queryEach(
+    `SELECT id, flow, revision, triggerId, eventId, state, createdAt, startedAt, endedAt, particulars
+     FROM executions WHERE id = :id`,
+    ids.map((id) => ({ id })),
+  );
+}
+
+type LiveExecution = Pick<ExecutionRow, "id" | "flow" | "state"> & Pick<JobRow, "status" | "dueAt">;
+
+/** All of them, oldest first, so it is only for a store that has few. */
+export function liveExecutions(read: Reader): Promise<LiveExecution[]> {
+  return read.query(
+    "SELECT jobs.id, jobs.flow, state, status, dueAt FROM jobs JOIN executions ON executions.id = jobs.id ORDER BY jobs.id",
+  );
 }
 
 export async function readJournal(

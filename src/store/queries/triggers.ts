@@ -11,6 +11,10 @@ export async function findTrigger(read: Reader, { flow, triggerId }: TriggerRef)
   return row ?? blankTrigger({ flow, triggerId });
 }
 
+export function allTriggerRows(read: Reader): Promise<TriggerRow[]> {
+  return read.query("SELECT * FROM triggers");
+}
+
 export function findMarks(read: Reader, scope: string, keys: string[]): Promise<Mark[]> {
   return read.queryEach(
     "SELECT key, value FROM marks WHERE scope = :scope AND key = :key",

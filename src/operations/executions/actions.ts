@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { restartExecution } from "../../intake/restart.ts";
+import { replayEvent, startManualRun } from "../../intake/starts.ts";
+import { splitFlowKey } from "../../model/execution.ts";
+import { TriplineError } from "../../model/problem.ts";
+import { isFinal } from "../../model/states.ts";
+import type { ExecutionRow } from "../../store/schema.ts";
+import { requireEvent, requireExecution, requireFlow } from "../find.ts";
+import { type Context, defineOperation } from "../operation.ts";
+import { execution, executionId } from "./shapes.ts";
+import { fullView, particularsOf } from "./view.ts";
+
+export async function kill({ id, flow, state }: ExecutionRow, { service, caller }: Context): Promise<void> {
+  const stop = { kind: "stop", flow, id, state: "KILLED", reason: `Killed by ${caller.name}.` } as const;
+  if (!isFinal(state) && (await service.store.commit(stop))) return;
+  throw new TriplineError("execution.ended", { kind: "conflict", problem: `Execution ${id} has already ended.` });
+}
+
+export const killExecution = defineOperation({
+  name: "executions.kill",
+  summary: "Stops an execution, with its running tasks and the subflows that it waits for.",
+  route: "DELETE /executions/{id}/kill",
+  role: "operator",
+  input: z.object({
+    ...executionId,
+    isOnKillCascade: z.boolean().default(false).describe("When true, an execution that has ended is no error."),
+  }),
+  output: z.void(),
+  status: 202,
+
+  async handle({ id, isOnKillCascade }, context) {
+    const row = await requireExecution(context.service, id);
+    if (!isOnKillCascade || !isFinal(row.state)) await kill(row, context);
+  },
+});
+
+const revision = z
+  .union([z.int().min(1), z.literal("latest")])
+  .optional()
+  .describe("The revision to go on with, such as one that mends the task. By default the one that it ran on.");
+
+export const restartFields = { revision };
+
+export async function restart(
+  row: ExecutionRow,
+  { service, caller }: Context,
+  wanted?: number | "latest",
+): Promise<void> {
+  const revision = wanted === "latest" ? (await requireFlow(service, splitFlowKey(row.flow))).revision : wanted;
+  await restartExecution(service, row, caller.name, revision);
+}
+
+export const restartOne = defineOperation({
+  name: "executions.restart",
+  summary: "Has a failed, killed or cancelled execution go on from the task at which it stopped.",
+  route: "POST /executions/{id}/restart",
+  role: "operator",
+  input: z.object({ ...executionId, ...restartFields }),
+  output: execution,
+
+  async handle({ id, revision }, context) {
+    await restart(await requireExecution(context.service, id), context, revision);
+    return fullView(context, await requireExecution(context.service, id));
+  },
+});
+
+/** Gives the new execution's id. */
+export async function replay(row: ExecutionRow, { service, caller }: Context): Promise<string> {
+  const link = { originalId: row.id, startedBy: caller.name };
+  const { inputs, labels, trigger, grantedFiles = [] } = particularsOf(row);
+  const { executionId = "" } =
+    row.eventId === null
+      ? await startManualRun(service, {
+          flow: await requireFlow(service, splitFlowKey(row.flow)),
+          particulars: { ...link, inputs, labels, trigger, grantedFiles: [...grantedFiles, row.id] },
+        })
+      : await replayEvent(service, await requireEvent(service, row.eventId), link);
+  return executionId;
+}
+
+export const replayExecution = defineOperation({
+  name: "executions.replay",
+  summary: "Starts a new execution with the same event or inputs, on the flow's current revision.",
+  route: "POST /executions/{id}/replay",
+  role: "operator",
+  input: z.object(executionId),
+  output: execution,
+
+  async handle({ id }, context) {
+    const replayId = await replay(await requireExecution(context.service, id), context);
+    return fullView(context, await requireExecution(context.service, replayId));
+  },
+});

@@ -1,0 +1,22 @@
+import { killExecution, replayExecution, restartOne } from "./actions.ts";
+import { killMany, replayMany, restartMany } from "./bulk.ts";
+import { followLogs, getLogs } from "./logs.ts";
+import { downloadFile, followExecution, getExecution } from "./read.ts";
+import { searchExecutions } from "./search.ts";
+import { startExecution } from "./start.ts";
+
+export const executionOperations = [
+  startExecution,
+  searchExecutions,
+  getExecution,
+  followExecution,
+  downloadFile,
+  getLogs,
+  followLogs,
+  killExecution,
+  restartOne,
+  replayExecution,
+  killMany,
+  restartMany,
+  replayMany,
+];

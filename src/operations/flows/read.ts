@@ -1,0 +1,124 @@
+import { z } from "zod";
+import { flowKey } from "../../model/execution.ts";
+import { MASK } from "../../model/masking.ts";
+import type { Problem } from "../../model/problem.ts";
+import { hasRole } from "../../model/roles.ts";
+import { lastExecutions } from "../../store/queries/overview.ts";
+import { state } from "../executions/shapes.ts";
+import { revisionIfLoadable } from "../executions/view.ts";
+import { flowFields, instant, iso, listOf, pageFields, pageOf, problem } from "../fields.ts";
+import { notFound, requireFlow } from "../find.ts";
+import { flowFilter, isInFlowFilter } from "../history.ts";
+import { defineOperation } from "../operation.ts";
+import type { Service } from "../service.ts";
+import { detailView, flowDetail, flowSummary, problemsView, sourceMasker, summaryView } from "./view.ts";
+
+function problemsByFlow({ flows }: Service): Map<string | undefined, Problem[]> {
+  const byFlow = new Map<string | undefined, Problem[]>();
+  for (const { flow, problems } of flows.problems()) byFlow.set(flow, [...(byFlow.get(flow) ?? []), ...problems]);
+  return byFlow;
+}
+
+export const listFlows = defineOperation({
+  name: "flows.list",
+  summary: "Lists flows, each with its latest execution.",
+  route: "GET /flows/search",
+  aliases: ["GET /flows"],
+  role: "viewer",
+  input: z.object({
+    ...flowFilter,
+    q: z.string().optional().describe("Text in the name or the description."),
+    ...pageFields,
+    size: pageFields.size.default(1000),
+  }),
+  output: listOf(flowSummary.extend({ lastExecution: z.object({ id: z.string(), state, date: instant }).optional() })),
+
+  async handle(input, context) {
+    const { flows, store } = context.service;
+    if (store.shared) await flows.catchUp();
+    const text = input.q?.toLowerCase() ?? "";
+    const matching = [...flows.all()]
+      .filter(({ key }) => isInFlowFilter(key, input))
+      .filter(({ key, description = "" }) => `${key} ${context.mask(description)}`.toLowerCase().includes(text))
+      .sort((first, second) => (first.key < second.key ? -1 : 1));
+    const { results, total } = pageOf(matching, input);
+
+    const problems = problemsByFlow(context.service);
+    const latest = await lastExecutions(
+      store.read,
+      results.map(({ key }) => key),
+    );
+    const lastOf = new Map(latest.map(({ flow, id, state, createdAt }) => [flow, { id, state, date: iso(createdAt) }]));
+    return {
+      results: results.map((flow) => ({
+        ...summaryView(flow, problems.get(flow.key) ?? [], context),
+        lastExecution: lastOf.get(flow.key),
+      })),
+      total,
+    };
+  },
+});
+
+export const getFlow = defineOperation({
+  name: "flows.get",
+  summary: "Gives a flow with its source, inputs and tree of tasks.",
+  route: "GET /flows/{namespace}/{flowId}",
+  role: "viewer",
+  input: z.object({ ...flowFields, revision: z.int().min(1).optional().describe("The current one by default.") }),
+  output: flowDetail,
+
+  async handle({ revision, ...name }, context) {
+    const { service } = context;
+    if (revision !== undefined) {
+      return detailView(await service.flows.revision(flowKey(name.namespace, name.flowId), revision), [], context);
+    }
+    const flow = await requireFlow(service, name);
+    return detailView(flow, problemsByFlow(service).get(flow.key) ?? [], context);
+  },
+});
+
+export const listRevisions = defineOperation({
+  name: "flows.revisions",
+  summary: "Gives every revision of a flow, oldest first, also after the flow was removed.",
+  route: "GET /flows/{namespace}/{flowId}/revisions",
+  role: "viewer",
+  input: z.object(flowFields),
+  output: z.array(
+    z.object({ revision: z.int(), source: z.string(), savedAt: instant, savedBy: z.string().optional() }),
+  ),
+
+  async handle({ namespace, flowId }, context) {
+    const key = flowKey(namespace, flowId);
+    const history = await context.service.flows.history(key);
+    if (history.length === 0) throw notFound("flow", key, "Check its namespace and id.");
+    const views = [];
+    for (const stored of history) {
+      const { revision, source, savedAt, savedBy } = stored;
+      const flow = hasRole(context.caller, "admin") ? undefined : await revisionIfLoadable(context.service, stored);
+      // Where a revision no longer loads, there is no telling which of its words are keys.
+      const shown = flow
+        ? (await sourceMasker(context, flow)).mask(source)
+        : hasRole(context.caller, "admin")
+          ? source
+          : MASK;
+      views.push({ revision, source: shown, savedAt: iso(savedAt), savedBy: savedBy ?? undefined });
+    }
+    return views;
+  },
+});
+
+export const listProblems = defineOperation({
+  name: "flows.problems",
+  summary: "Lists the flow files and stored flows that have errors or warnings now.",
+  route: "GET /flows/problems",
+  role: "viewer",
+  input: z.object({}),
+  output: listOf(z.object({ file: z.string().optional(), flow: z.string().optional(), problems: z.array(problem) })),
+
+  handle(_input, context) {
+    const results = context.service.flows
+      .problems()
+      .map((report) => ({ ...report, problems: problemsView(report.problems, context) }));
+    return { results, total: results.length };
+  },
+});

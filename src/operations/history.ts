@@ -1,0 +1,98 @@
+// What the lists of executions and events have in common.
+import { z } from "zod";
+import { type FlowKey, splitFlowKey } from "../model/execution.ts";
+import { firstIdAt } from "../model/ids.ts";
+import { TriplineError } from "../model/problem.ts";
+import type { Reader } from "../store/dialect.ts";
+import { everyFlowKey, type HistoryFilter } from "../store/queries/history.ts";
+import { COUNT_CAP, type Search, search } from "../store/queries/search.ts";
+import { endTime, instant, iso, listOf, pageFields, recordId, startTime } from "./fields.ts";
+import type { Context } from "./operation.ts";
+
+const TEXT_SEARCH_DAYS = 7;
+const DEEPEST_ROW = 100_000;
+/** Sorts after every id. */
+export const NO_END = "~";
+
+export const flowFilter = {
+  namespace: z.string().optional().describe("This namespace, and without `flowId` also those below it."),
+  flowId: z.string().optional().describe("Flows with this id."),
+};
+
+export const historyFilter = {
+  ...flowFilter,
+  triggerId: z.string().optional().describe("From a trigger with this id."),
+  q: z
+    .string()
+    .max(1000)
+    .optional()
+    .describe(
+      `Text in ids, labels, inputs, outputs or the event. Without startDate, the last ${TEXT_SEARCH_DAYS} days are searched.`,
+    ),
+  startDate: startTime.optional().describe("From this time on."),
+  endDate: endTime.optional().describe("Up to this time. A bare date is the end of that day."),
+};
+
+export const historyPage = {
+  ...pageFields,
+  before: recordId
+    .optional()
+    .describe("Only those older than this id: the way to page through a long or growing list."),
+};
+
+export function historyOf<Item extends z.ZodType>(item: Item) {
+  return listOf(item).extend({
+    totalCapped: z.boolean().describe(`Whether there are more than \`total\`, which stops at ${COUNT_CAP}.`),
+    since: instant.optional().describe("How far back a text search went, if no startDate said."),
+  });
+}
+
+export function isInFlowFilter(key: FlowKey, filter: { namespace?: string; flowId?: string }): boolean {
+  const { namespace, flowId } = splitFlowKey(key);
+  if (filter.flowId !== undefined) return flowId === filter.flowId && namespace === (filter.namespace ?? namespace);
+  return filter.namespace === undefined || `${namespace}.`.startsWith(`${filter.namespace}.`);
+}
+
+type Given = z.output<z.ZodObject<typeof historyFilter>> & { before?: string };
+
+export async function toHistoryFilter(given: Given, context: Context): Promise<HistoryFilter & { since?: string }> {
+  const { store, host } = context.service;
+  const { triggerId, startDate, endDate, before = NO_END } = given;
+  const wanted = given.q?.trim();
+  const since =
+    wanted && startDate === undefined ? (endDate ?? host.clock.now()) - TEXT_SEARCH_DAYS * 86_400_000 : undefined;
+  const end = endDate === undefined ? NO_END : firstIdAt(endDate + 1);
+  return {
+    flows: await matchingFlows(store.read, given),
+    triggerId,
+    text: wanted ? { wanted, masker: context } : undefined,
+    first: firstIdAt(startDate ?? since ?? 0),
+    beyond: [before, end].sort()[0] ?? NO_END,
+    since: iso(since),
+  };
+}
+
+async function matchingFlows(read: Reader, filter: Given): Promise<FlowKey[] | undefined> {
+  const { namespace, flowId } = filter;
+  if (namespace === undefined && flowId === undefined) return undefined;
+  if (namespace !== undefined && flowId !== undefined) return [`${namespace}/${flowId}`];
+  const all = await everyFlowKey(read);
+  const matching = all.filter((key) => isInFlowFilter(key, filter));
+  return matching.length === all.length ? undefined : matching;
+}
+
+/** The ids on one page, newest first. */
+export async function searchPage(
+  { service, signal }: Context,
+  query: Search,
+  { page, size }: { page: number; size: number },
+): Promise<{ ids: string[]; total: number; totalCapped: boolean }> {
+  if (page * size > DEEPEST_ROW) {
+    throw new TriplineError("request.invalid", {
+      problem: `Pages reach ${DEEPEST_ROW} rows deep.`,
+      fix: "Go on with `before`, set to the last id that you have.",
+    });
+  }
+  const { ids, count } = await search(service.store.read, { ...query, signal }, page * size);
+  return { ids: ids.slice((page - 1) * size), total: Math.min(count, COUNT_CAP), totalCapped: count > COUNT_CAP };
+}

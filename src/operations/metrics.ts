@@ -1,0 +1,190 @@
+import { collectDefaultMetrics, type Metric, Registry } from "prom-client";
+import { OUTCOMES } from "../model/event.ts";
+import { splitFlowKey } from "../model/execution.ts";
+import { FINAL_STATES } from "../model/states.ts";
+import { addCounts, type Counts, countsOf, DURATION_BOUNDS_MS, type FlowCounts } from "../store/counts.ts";
+import { oldestWaiting } from "../store/queries/overview.ts";
+import { countLive } from "./backlog.ts";
+import type { Service } from "./service.ts";
+import { HEALTHS, type TriggerStatus, triggerStatuses } from "./triggers/view.ts";
+
+/** Flows and triggers beyond this many are summed up without their names. */
+const MOST_NAMED = 500;
+/** Scrapes that come sooner than this after another share its reads, so that nobody can load the store with them. */
+const FRESH_MS = 500;
+
+type Labels = Record<string, string>;
+
+interface Sample {
+  labels: Labels;
+  value: number;
+  /** For the parts of a histogram. */
+  metricName?: string;
+}
+
+interface Family {
+  name: string;
+  type: "counter" | "gauge" | "histogram";
+  help: string;
+  values: Sample[];
+}
+
+interface StoreFacts {
+  live: Record<string, number>;
+  oldest: number | undefined;
+  triggers: TriggerStatus[];
+}
+
+/** Prometheus metrics. Nothing is counted for their sake until a scrape: it reads what the store has counted anyway. */
+export class Metrics {
+  readonly contentType = Registry.PROMETHEUS_CONTENT_TYPE;
+  private readonly process = new Registry();
+  private facts: { at: number; read: Promise<StoreFacts | undefined> } | undefined;
+
+  constructor(private readonly service: Service) {
+    collectDefaultMetrics({ register: this.process, eventLoopMonitoringPrecision: 100 });
+  }
+
+  /** Without `named` there are only totals, which tell a stranger no flow's name. */
+  async text(named: boolean): Promise<string> {
+    const mostNamed = named ? MOST_NAMED : 0;
+    const facts = await this.storeFacts();
+    const now = this.service.host.clock.now();
+    const families = [
+      ...countedFamilies(this.service.store.counts, mostNamed),
+      gauge("tripline_store_up", "Whether the store answered this scrape.", [{ labels: {}, value: facts ? 1 : 0 }]),
+      ...(facts ? [...backlogFamilies(facts, now), ...triggerFamilies(facts.triggers, mostNamed)] : []),
+      gauge("tripline_flow_errors", "Flow files and stored flows that have errors.", [
+        { labels: {}, value: this.brokenFlows() },
+      ]),
+    ];
+    const registry = new Registry();
+    for (const family of families)
+      registry.registerMetric({ name: family.name, get: () => family } as unknown as Metric);
+    return `${await registry.metrics()}\n${await this.process.metrics()}`;
+  }
+
+  private brokenFlows(): number {
+    return this.service.flows.problems().filter(({ problems }) => problems.some(({ severity }) => severity === "error"))
+      .length;
+  }
+
+  private storeFacts(): Promise<StoreFacts | undefined> {
+    const { service } = this;
+    if (!this.facts || performance.now() - this.facts.at > FRESH_MS) {
+      const read = Promise.all([countLive(service), oldestWaiting(service.store.read), triggerStatuses(service)]).then(
+        ([live, oldest, triggers]) => ({ live, oldest, triggers }),
+        // The rest matters most when the store is down.
+        () => undefined,
+      );
+      this.facts = { at: performance.now(), read };
+    }
+    return this.facts.read;
+  }
+}
+
+function gauge(name: string, help: string, values: Sample[]): Family {
+  return { name, type: "gauge", help, values };
+}
+
+function flowLabels(key: string): Labels {
+  if (key === "") return {};
+  const { namespace, flowId } = splitFlowKey(key);
+  return { namespace, flow: flowId };
+}
+
+function countedFamilies(counts: Counts, mostNamed: number): Family[] {
+  // Flows keep their place in the map, so one that has a name in a scrape has it in every later one.
+  const bounded: Counts = new Map();
+  for (const [index, [flow, more]] of [...counts].entries())
+    addCounts(countsOf(bounded, index < mostNamed ? flow : ""), more);
+  if (mostNamed === 0) countsOf(bounded, "");
+  const samples = (of: (counted: FlowCounts, labels: Labels) => Sample[]): Sample[] =>
+    [...bounded].flatMap(([flow, counted]) => of(counted, flowLabels(flow)));
+
+  return [
+    {
+      name: "tripline_events_total",
+      type: "counter",
+      help: "Events that this node stored, by their first outcome.",
+      values: samples(({ events }, labels) =>
+        OUTCOMES.map((outcome) => ({ labels: { ...labels, outcome }, value: events[outcome] ?? 0 })),
+      ),
+    },
+    {
+      name: "tripline_executions_total",
+      type: "counter",
+      help: "Executions that ended on this node, by state.",
+      values: samples(({ executions }, labels) =>
+        FINAL_STATES.map((state) => ({ labels: { ...labels, state }, value: executions[state] ?? 0 })),
+      ),
+    },
+    {
+      name: DURATION,
+      type: "histogram",
+      help: "From an execution being created to its end.",
+      values: samples(durationSamples),
+    },
+  ];
+}
+
+const DURATION = "tripline_execution_duration_seconds";
+
+function durationSamples({ durations, milliseconds }: FlowCounts, labels: Labels): Sample[] {
+  let count = 0;
+  const buckets = [...DURATION_BOUNDS_MS.map((bound) => String(bound / 1000)), "+Inf"].map((le, index) => {
+    count += durations[index] ?? 0;
+    return { metricName: `${DURATION}_bucket`, labels: { ...labels, le }, value: count };
+  });
+  return [
+    ...buckets,
+    { metricName: `${DURATION}_sum`, labels, value: milliseconds / 1000 },
+    { metricName: `${DURATION}_count`, labels, value: count },
+  ];
+}
+
+function backlogFamilies({ live, oldest }: StoreFacts, now: number): Family[] {
+  const byState = Object.entries(live).map(([state, value]) => ({ labels: { state }, value }));
+  const age = Math.max(0, now - (oldest ?? now)) / 1000;
+  return [
+    gauge("tripline_executions_live", "Executions that have not ended, by state. Each count stops at 10001.", byState),
+    gauge("tripline_queue_age_seconds", "Age of the oldest execution that waits for a worker or a limit.", [
+      { labels: {}, value: age },
+    ]),
+  ];
+}
+
+function triggerFamilies(statuses: TriggerStatus[], mostNamed: number): Family[] {
+  const samples = (of: (status: TriggerStatus) => number | null): Sample[] =>
+    statuses.slice(0, mostNamed).flatMap((status) => {
+      const value = of(status);
+      return value === null ? [] : [{ labels: { ...flowLabels(status.flow.key), trigger: status.trigger.id }, value }];
+    });
+  const byHealth = HEALTHS.map((health) => ({
+    labels: { health },
+    value: statuses.filter((status) => status.health === health).length,
+  }));
+  const unnamedLag = statuses.slice(mostNamed).reduce((sum, { row }) => sum + (row.lag ?? 0), 0);
+  return [
+    gauge("tripline_triggers", "Triggers, by health.", byHealth),
+    gauge(
+      "tripline_trigger_failing",
+      "1 while a trigger's health is FAILING.",
+      samples(({ health }) => Number(health === "FAILING")),
+    ),
+    gauge(
+      "tripline_trigger_paused",
+      "1 while a trigger's health is PAUSED.",
+      samples(({ health }) => Number(health === "PAUSED")),
+    ),
+    gauge(
+      "tripline_trigger_last_success_timestamp_seconds",
+      "When a trigger last reached its source.",
+      samples(({ row }) => row.lastSuccess && row.lastSuccess / 1000),
+    ),
+    gauge("tripline_trigger_lag", "How much waits at a trigger's source.", [
+      ...samples(({ row }) => row.lag),
+      ...(statuses.length > mostNamed ? [{ labels: {}, value: unnamedLag }] : []),
+    ]),
+  ];
+}

@@ -1,0 +1,5 @@
+import { pauseTrigger, resumeTrigger, updateTrigger } from "./pause.ts";
+import { getTrigger, listTriggers } from "./read.ts";
+import { testTrigger } from "./test.ts";
+
+export const triggerOperations = [listTriggers, getTrigger, pauseTrigger, resumeTrigger, updateTrigger, testTrigger];

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import type { Data } from "../../model/value.ts";
+import { data, listOf, pageFields, pageOf, triggerFields } from "../fields.ts";
+import { requireTrigger } from "../find.ts";
+import { flowFilter, isInFlowFilter } from "../history.ts";
+import { defineOperation } from "../operation.ts";
+import { HEALTHS, trigger, triggerStatus, triggerStatuses, triggerView } from "./view.ts";
+
+export const listTriggers = defineOperation({
+  name: "triggers.list",
+  summary: "Lists triggers with their health.",
+  route: "GET /triggers",
+  aliases: ["GET /triggers/search"],
+  role: "viewer",
+  input: z.object({
+    ...flowFilter,
+    health: z.array(z.enum(HEALTHS)).optional().describe("With any of these."),
+    q: z.string().optional().describe("Text in the flow's name, or the trigger's id or type."),
+    ...pageFields,
+    size: pageFields.size.default(1000),
+  }),
+  output: listOf(trigger),
+
+  async handle(input, context) {
+    const text = input.q?.toLowerCase() ?? "";
+    const matching = (await triggerStatuses(context.service)).filter(
+      ({ flow, trigger, health }) =>
+        isInFlowFilter(flow.key, input) &&
+        (!input.health?.length || input.health.includes(health)) &&
+        `${flow.key}/${trigger.id} ${trigger.definition.type}`.toLowerCase().includes(text),
+    );
+    const { results, total } = pageOf(matching, input);
+    return { results: await Promise.all(results.map((status) => triggerView(status, context))), total };
+  },
+});
+
+export const getTrigger = defineOperation({
+  name: "triggers.get",
+  summary: "Gives one trigger.",
+  route: "GET /triggers/{namespace}/{flowId}/{triggerId}",
+  role: "viewer",
+  input: z.object(triggerFields),
+  output: trigger.extend({ eventSchema: data.describe("The JSON Schema of what it gives templates as `trigger`.") }),
+
+  async handle(input, context) {
+    const { flow, trigger } = await requireTrigger(context.service, input);
+    const view = await triggerView(await triggerStatus(context.service, flow, trigger), context);
+    return { ...view, eventSchema: z.toJSONSchema(trigger.definition.event, { unrepresentable: "any" }) as Data };
+  },
+});
