@@ -7,7 +7,8 @@ import type { Flow } from "./compiled.ts";
 import { compileConfig } from "./config/compile.ts";
 import { doubtReadings } from "./doubts.ts";
 import { doubtInputs } from "./inputs/doubts.ts";
-import { describeInput, outputRenderer, sealingResolver } from "./inputs/resolve.ts";
+import { outputRenderer } from "./inputs/outputs.ts";
+import { describeInput, sealingResolver } from "./inputs/resolve.ts";
 import { secretIds } from "./inputs/secrets.ts";
 import { flowKeys } from "./keys/flow.ts";
 import { Loader } from "./loader.ts";
@@ -97,7 +98,11 @@ function nameInBrokenYaml(text: string): LoadResult["name"] {
 
 type FlowKeys = typeof flowKeys._output;
 
-function assemble(keys: FlowKeys, source: string, { file, namespaceFolder, revision = 1 }: LoadOptions): Flow {
+function assemble(
+  keys: FlowKeys,
+  source: string,
+  { file, namespaceFolder, revision = 1, limits = DEFAULT_LIMITS }: LoadOptions,
+): Flow {
   const { pluginDefaults: _applied, inputs, outputs, variables, ...plain } = keys;
   return {
     ...(plain as Required<typeof plain>),
@@ -108,9 +113,9 @@ function assemble(keys: FlowKeys, source: string, { file, namespaceFolder, revis
     namespaceFolder,
     variables: variables as Data | undefined,
     inputs: inputs.map(describeInput),
-    resolveInputs: inputs.length > 0 ? sealingResolver(inputs) : noInputs,
+    resolveInputs: inputs.length > 0 ? sealingResolver(inputs, limits) : noInputs,
     secrets: { inputs: secretIds(inputs), outputs: secretIds(outputs ?? []) },
-    outputs: outputs?.length ? outputRenderer(outputs) : undefined,
+    outputs: outputs?.length ? outputRenderer(outputs, limits) : undefined,
   };
 }
 

@@ -16,7 +16,6 @@ describe("an input", () => {
     ["STRING", 5, "5"],
     ["STRING", "", ""],
     ["STRING", { a: [1] }, '{"a":[1]}'],
-    ["STRING, validator: '[a-z]{2}|x'", "ab", "ab"],
     ["INT", " 42 ", 42],
     ["INT, min: 1, max: 3", 3, 3],
     ["FLOAT", "1.5", 1.5],
@@ -47,7 +46,7 @@ describe("an input", () => {
   });
 
   it.each([
-    ["STRING, validator: '[a-z]{2}|x'", "abc", /does not match/],
+    ["JSON", `${"[".repeat(300)}${"]".repeat(300)}`, /levels deep/],
     ["INT", "1.5", /not a whole number/],
     ["INT", "1,000", /not a whole number/],
     ["INT", 2 ** 31, /32 bits/],
@@ -71,6 +70,14 @@ describe("an input", () => {
     ["EMAIL", "nobody", /not an email/],
   ])("of type %s refuses %j", (declaration, given, why) => {
     expect(() => parse(declaration, given)).toThrow(why);
+  });
+
+  it("with a validator must match it whole, as Java reads it and without backtracking", async () => {
+    const checked = async (validator, x) =>
+      (await resolve(`[{ id: x, type: STRING, validator: '${validator}' }]`, { x })).x;
+    expect(await checked("(?i)\\p{L}{2}|x", "Éa")).toBe("Éa");
+    await expect(checked("[a-z]{2}|x", "abx")).rejects.toThrow(/does not match/);
+    await expect(checked("(a+)+", `${"a".repeat(100)}!`)).rejects.toThrow(/does not match/);
   });
 
   it("of any type answers any value with a result or an error that names it", () => {

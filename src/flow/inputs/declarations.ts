@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DEFAULT_LIMITS } from "../../model/limits.ts";
 import { describeError } from "../../model/problem.ts";
 import { suggestFrom } from "../../model/suggest.ts";
 import type { Value } from "../../model/value.ts";
@@ -8,7 +9,7 @@ import { MOST_PROBLEMS } from "../problems.ts";
 import { groupsOf } from "./dotted.ts";
 import { INPUT_TYPES, type InputType, parseValue, type Rules } from "./types.ts";
 
-export interface InputDeclaration extends Omit<Rules, "validator" | "choices"> {
+export interface InputDeclaration extends Omit<Rules, "limits" | "choices"> {
   id: string;
   type: InputType;
   required: boolean;
@@ -86,15 +87,17 @@ function bounds(lower: string, upper: string, bound: z.ZodType): z.ZodRawShape {
   };
 }
 
-const textOfType = (type: InputType): z.ZodString => checkedText((text) => parseValue(type, text, {}));
+const textOfType = (type: InputType): z.ZodString =>
+  checkedText((text) => parseValue(type, text, { limits: DEFAULT_LIMITS }));
 
-export function validatorPattern(source: string): RegExp {
-  return new RegExp(`^(?:${source})$`);
+/** Catches slips such as a bracket left open. Java's inline flags are beyond JavaScript, and are taken out first. */
+function checkPattern(source: string): RegExp {
+  return new RegExp(source.replace(/\(\?[a-zA-Z-]+([:)])/g, "(?:$1"));
 }
 
-const validator = verbatim(checkedText(validatorPattern))
+const validator = verbatim(checkedText(checkPattern))
   .optional()
-  .describe("A regular expression that the whole value must match.");
+  .describe("A regular expression, in Java's syntax, that the whole value must match.");
 
 const itemType = z
   .enum(INPUT_TYPES.filter((type) => !["ARRAY", "MULTISELECT", "SELECT", "SECRET"].includes(type)))

@@ -1,3 +1,4 @@
+import type { Limits } from "../../model/limits.ts";
 import { describeError } from "../../model/problem.ts";
 import { suggestFrom } from "../../model/suggest.ts";
 import type { Scope } from "../../model/template.ts";
@@ -7,13 +8,16 @@ import type { Finding, Problems } from "../problems.ts";
 import { childOf, type MapNode, nearestNode, textOf, toData } from "../yaml/nodes.ts";
 import type { InputDeclaration } from "./declarations.ts";
 import { getDotted, groupsOf } from "./dotted.ts";
-import { isAbsent, rulesOf } from "./resolve.ts";
-import { parseValue } from "./types.ts";
+import { rulesOf } from "./resolve.ts";
+import { isAbsent, parseValue } from "./types.ts";
 
 /** Warns of defaults and triggers that will not satisfy the flow's inputs. */
-export function doubtInputs({ problems, root, triggerNodes }: Loader, inputs: readonly InputDeclaration[]): void {
+export function doubtInputs(
+  { problems, limits, root, triggerNodes }: Loader,
+  inputs: readonly InputDeclaration[],
+): void {
   inputs.forEach((input, index) => {
-    const doubt = doubtAboutDefault(input);
+    const doubt = doubtAboutDefault(input, limits);
     if (doubt) problems.warn(nearestNode(root, ["inputs", index, "defaults"]).offset, doubt);
   });
   const needed = inputs.filter(isAlwaysNeeded).map(({ id }) => id);
@@ -25,11 +29,11 @@ function isAlwaysNeeded({ required, defaults, dependsOn, autoSelectFirst }: Inpu
   return required && !defaults && !dependsOn && !autoSelectFirst;
 }
 
-function doubtAboutDefault(input: InputDeclaration): Finding | undefined {
+function doubtAboutDefault(input: InputDeclaration, limits: Limits): Finding | undefined {
   if (!input.defaults?.isConstant) return undefined;
   const value = input.defaults.render(undefined as unknown as Scope) as Value;
   try {
-    if (!isAbsent(input.type, value)) parseValue(input.type, value, rulesOf(input));
+    if (!isAbsent(input.type, value)) parseValue(input.type, value, rulesOf(input, input.values, limits));
     return undefined;
   } catch (error) {
     const problem = `The default of input "${input.id}" would be refused: ${describeError(error)}`;

@@ -1,3 +1,4 @@
+import type { Limits } from "../../model/limits.ts";
 import { andThen } from "../../model/maybe.ts";
 import type { Scope } from "../../model/template.ts";
 import type { Data } from "../../model/value.ts";
@@ -14,12 +15,12 @@ import { secretIds } from "./secrets.ts";
 /** The inputs that a task asks for, as Pause does on resume. */
 export function compileInputForm(node: Node, site: Site): Plan {
   const plan = compileParsed(node, inputDeclarations, { ...site, templates: "refused" });
-  return plan.kind === "constant" ? formPlan(plan.value as InputDeclaration[]) : FAILED;
+  return plan.kind === "constant" ? formPlan(plan.value as InputDeclaration[], site.loading.limits) : FAILED;
 }
 
-function formPlan(inputs: InputDeclaration[]): Plan {
+function formPlan(inputs: InputDeclaration[], limits: Limits): Plan {
   const declared = inputs.map(describeInput);
-  const resolve = inputResolver(inputs);
+  const resolve = inputResolver(inputs, limits);
   const secrets = secretIds(inputs);
   const hideSecrets = (values: Data, { functions }: Scope): Data => {
     for (const id of secrets) functions.hide?.(String(getDotted(values, id) ?? ""));

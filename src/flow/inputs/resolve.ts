@@ -1,70 +1,42 @@
+import { matchesWhole } from "../../expression/index.ts";
+import type { Limits } from "../../model/limits.ts";
 import { andThen, mapInOrder } from "../../model/maybe.ts";
-import { describeError, TriplineError } from "../../model/problem.ts";
+import { TriplineError } from "../../model/problem.ts";
 import type { Scope } from "../../model/template.ts";
 import type { Data, MaybePromise, Value } from "../../model/value.ts";
-import type { Rendered } from "../compiled.ts";
+import { quote } from "../config/explain.ts";
 import { withNames } from "../config/plan.ts";
-import { type InputDeclaration, inDependencyOrder, type OutputDeclaration, validatorPattern } from "./declarations.ts";
-import { getDotted, setDotted } from "./dotted.ts";
+import { type InputDeclaration, inDependencyOrder } from "./declarations.ts";
+import { getDotted } from "./dotted.ts";
+import { Filling } from "./filling.ts";
 import { openSecrets, sealSecrets, secretIds } from "./secrets.ts";
-import { type InputType, parseValue, type Rules } from "./types.ts";
+import { isAbsent, parseValue, type Rules } from "./types.ts";
 
 type Resolver = (given: Data | undefined, scope: Scope) => MaybePromise<Data>;
 
-/** One attempt to fill in a list of inputs or outputs. */
-class Filling {
-  readonly values: Data = {};
-  /** Those that are off, or at fault. Whatever depends on one is off. */
-  readonly unavailable = new Set<string>();
-  private readonly faults: string[] = [];
-
-  constructor(private readonly noun: "Input" | "Output") {}
-
-  /** Keeps the value that `find` gives, or notes why there is none. */
-  fill(id: string, find: () => MaybePromise<Value>): MaybePromise<void> {
-    const keep = (value: Value): void => setDotted(this.values, id, value);
-    const note = (error: unknown): void => {
-      if (!(error instanceof TriplineError) || error.kind === "unavailable") throw error;
-      this.unavailable.add(id);
-      this.faults.push(`${this.noun} "${id}": ${describeError(error)}`);
-    };
-    try {
-      const found = find();
-      return found instanceof Promise ? found.then(keep, note) : keep(found);
-    } catch (error) {
-      return note(error);
-    }
-  }
-
-  finish(): Data {
-    if (this.faults.length === 0) return this.values;
-    throw new TriplineError(`${this.noun.toLowerCase()}.invalid`, { problem: this.faults.join(" ") });
-  }
-}
-
 /** Gives the function that checks given values and adds the defaults. Its error names every input at fault. */
-export function inputResolver(declared: readonly InputDeclaration[]): Resolver {
-  const inputs = inDependencyOrder(declared).map((input) => ({ input, rules: rulesOf(input) }));
+export function inputResolver(declared: readonly InputDeclaration[], limits: Limits): Resolver {
+  const inputs = inDependencyOrder(declared);
   return (given, outer) => {
     const filling = new Filling("Input");
     // An input sees those before it. In a Pause it also sees the flow's own.
     const scope = (): Scope =>
       withNames(outer, { inputs: { ...(outer.get("inputs") as Data | undefined), ...filling.values } });
-    const resolve = ({ input, rules }: (typeof inputs)[number]): MaybePromise<void> =>
-      filling.fill(input.id, () =>
-        andThen(isOn(input, filling, scope), (on) => {
-          if (on) return resolveOne(input, rules, given && getDotted(given, input.id), scope);
-          filling.unavailable.add(input.id);
-          return null;
-        }),
-      );
-    return andThen(mapInOrder(inputs, resolve), () => filling.finish());
+
+    const findValue = (input: InputDeclaration): MaybePromise<Value> =>
+      andThen(isOn(input, filling, scope), (on) => {
+        if (on) return resolveOne(input, given && getDotted(given, input.id), scope, limits);
+        filling.unavailable.add(input.id);
+        return null;
+      });
+    const filled = mapInOrder(inputs, (input) => filling.fill(input.id, () => findValue(input)));
+    return andThen(filled, () => filling.finish());
   };
 }
 
 /** A flow's own inputs are stored, so the SECRET ones come out sealed. A replay gives them sealed too. */
-export function sealingResolver(declared: readonly InputDeclaration[]): Resolver {
-  const resolve = inputResolver(declared);
+export function sealingResolver(declared: readonly InputDeclaration[], limits: Limits): Resolver {
+  const resolve = inputResolver(declared, limits);
   const secrets = secretIds(declared);
   if (secrets.length === 0) return resolve;
   return (given, scope) => {
@@ -73,13 +45,10 @@ export function sealingResolver(declared: readonly InputDeclaration[]): Resolver
   };
 }
 
-export function rulesOf({ validator, ...input }: InputDeclaration): Rules {
-  const choices = isOpen(input) ? undefined : input.values;
-  return { ...input, choices, validator: validator === undefined ? undefined : validatorPattern(validator) };
-}
-
-function isOpen({ type, required, allowCustomValue }: InputDeclaration): boolean {
-  return allowCustomValue === true || (type === "SELECT" && !required);
+export function rulesOf(input: InputDeclaration, values: string[] | undefined, limits: Limits): Rules {
+  const { type, required, allowCustomValue, min, max, after, before, itemType } = input;
+  const takesAny = allowCustomValue || (type === "SELECT" && !required);
+  return { min, max, after, before, itemType, limits, choices: takesAny ? undefined : values };
 }
 
 function isOn({ dependsOn }: InputDeclaration, filling: Filling, scope: () => Scope): MaybePromise<boolean> {
@@ -89,50 +58,42 @@ function isOn({ dependsOn }: InputDeclaration, filling: Filling, scope: () => Sc
 
 function resolveOne(
   input: InputDeclaration,
-  rules: Rules,
   given: Value | undefined,
   scope: () => Scope,
+  limits: Limits,
 ): MaybePromise<Value> {
-  const { type, defaults, expression } = input;
-  return andThen(expression?.render(scope()) ?? input.values, (values) => {
-    const fallback = (): MaybePromise<Value | undefined> =>
-      defaults ? defaults.render(scope()) : input.autoSelectFirst ? firstOf(type, values) : undefined;
-    return andThen(isAbsent(type, given) ? fallback() : given, (value) => {
-      if (!isAbsent(type, value))
-        return parseValue(type, value as Value, expression && !isOpen(input) ? { ...rules, choices: values } : rules);
-      if (!input.required) return null;
-      throw new TriplineError("input.missing", { problem: "It is required.", fix: `Give it a value of type ${type}.` });
-    });
+  return andThen(input.expression?.render(scope()) ?? input.values, (values) => {
+    const chosen = isAbsent(input.type, given) ? defaultOf(input, values, scope) : given;
+    return andThen(chosen, (value) => check(input, value, rulesOf(input, values, limits)));
   });
 }
 
-function firstOf(type: InputType, values: string[] | undefined): Value | undefined {
-  return type === "MULTISELECT" ? values?.slice(0, 1) : values?.[0];
+function defaultOf(
+  input: InputDeclaration,
+  values: string[] | undefined,
+  scope: () => Scope,
+): MaybePromise<Value | undefined> {
+  if (input.defaults) return input.defaults.render(scope());
+  if (!input.autoSelectFirst) return undefined;
+  return input.type === "MULTISELECT" ? values?.slice(0, 1) : values?.[0];
 }
 
-/** A form sends an empty field for what was not filled in. Only for a STRING is that a value. */
-export function isAbsent(type: InputType, value: Value | undefined): boolean {
-  return value === undefined || value === null || (value === "" && type !== "STRING");
-}
-
-export function outputRenderer(declared: readonly OutputDeclaration[]): Rendered<Data> {
-  const secrets = secretIds(declared);
-  return {
-    repeatable: declared.every(({ value }) => value.repeatable),
-    render(scope) {
-      const filling = new Filling("Output");
-      const render = (output: OutputDeclaration): MaybePromise<void> =>
-        filling.fill(output.id, () => renderOutput(output, scope));
-      return andThen(mapInOrder(declared, render), () => sealSecrets(filling.finish(), secrets, scope.functions));
-    },
-  };
-}
-
-function renderOutput({ type, required, value }: OutputDeclaration, scope: Scope): MaybePromise<Value> {
-  const parse = (rendered: Value): Value =>
-    !required && isAbsent(type, rendered) ? null : parseValue(type, rendered, {});
-  if (required) return andThen(value.render(scope), parse);
-  return (async () => value.render(scope))().then(parse, () => null);
+function check(
+  { type, required, validator }: InputDeclaration,
+  given: Value | undefined,
+  rules: Rules,
+): MaybePromise<Value> {
+  if (isAbsent(type, given)) {
+    if (!required) return null;
+    throw new TriplineError("input.missing", { problem: "It is required.", fix: `Give it a value of type ${type}.` });
+  }
+  const value = parseValue(type, given as Value, rules);
+  if (validator === undefined) return value;
+  return andThen(matchesWhole(validator, value as string, rules.limits), (matches) => {
+    if (matches) return value;
+    const problem = `${type === "SECRET" ? "It" : quote(value)} does not match its validator.`;
+    throw new TriplineError("input.invalid", { problem, fix: `Give text that matches ${validator}` });
+  });
 }
 
 /** The declaration as plain data, with its templates as they were written. */

@@ -1,17 +1,19 @@
-import { parse as parseYaml } from "yaml";
+import { compileTemplate } from "../../expression/index.ts";
 import { parseDate } from "../../model/dates.ts";
 import { parseDuration } from "../../model/duration.ts";
 import { parseFileUri } from "../../model/file-uri.ts";
 import { parseJson, toJson } from "../../model/json.ts";
+import type { Limits } from "../../model/limits.ts";
 import { describeError, TriplineError } from "../../model/problem.ts";
 import { suggestFrom } from "../../model/suggest.ts";
+import type { Scope } from "../../model/template.ts";
 import { type Value, WholeDecimal, ZonedTime } from "../../model/value.ts";
 import { DECIMAL, fromJsonText, parseBoolean } from "../config/coerce.ts";
 import { quote } from "../config/explain.ts";
 
-/** The checks that an input may declare. */
+/** The checks that an input may declare, other than `validator`, and the service's limits. */
 export interface Rules {
-  validator?: RegExp;
+  limits: Limits;
   min?: number | string;
   max?: number | string;
   after?: string;
@@ -27,11 +29,7 @@ type Parser = (value: Value, rules: Rules) => Value;
 const INT_LIMIT = 2 ** 31;
 
 const PARSERS = {
-  STRING(value, { validator }) {
-    const text = asText(value);
-    if (!validator || validator.test(text)) return text;
-    throw refusal(`${quote(text)} does not match its validator.`, `Give text that matches ${validator.source}.`);
-  },
+  STRING: asText,
 
   INT(value, rules) {
     const number = asNumber(value);
@@ -68,11 +66,13 @@ const PARSERS = {
   },
 
   MULTISELECT(value, rules): Value {
-    return asList(value).map((item) => parseValue(rules.itemType ?? "STRING", PARSERS.SELECT(item, rules), {}));
+    return asList(value).map((item) =>
+      parseValue(rules.itemType ?? "STRING", PARSERS.SELECT(item, rules), { limits: rules.limits }),
+    );
   },
 
-  ARRAY(value, { itemType }): Value {
-    return asList(value).map((item) => (itemType && item !== null ? parseValue(itemType, item, {}) : item));
+  ARRAY(value, { itemType, limits }): Value {
+    return asList(value).map((item) => (itemType && item !== null ? parseValue(itemType, item, { limits }) : item));
   },
 
   DATETIME(value, rules) {
@@ -107,13 +107,9 @@ const PARSERS = {
     return text.trim().toUpperCase();
   },
 
-  JSON: (value) => parseText(value, "JSON", parseJson),
+  JSON: (value, { limits }) => parseText(value, "JSON", (text) => parseJson(text, limits.maxJsonDepth)),
 
-  // By way of JSON, which leaves nothing but plain values, with long integers exact.
-  YAML: (value) =>
-    parseText(value, "YAML", (text) =>
-      parseJson(toJson(parseYaml(text, { schema: "core", intAsBigInt: true, logLevel: "error", prettyErrors: false }))),
-    ),
+  YAML: (value, { limits }) => parseText(value, "YAML", (text) => readYamlValue(text, limits)),
 
   URI(value) {
     const text = asText(value).trim();
@@ -127,11 +123,7 @@ const PARSERS = {
     throw refusal(`${quote(text)} is not a stored file.`, "Upload a file, or give the kestra:// URI of one.");
   },
 
-  SECRET(value, { validator }) {
-    const text = asText(value);
-    if (!validator || validator.test(text)) return text;
-    throw refusal("It does not match its validator.", `Give text that matches ${validator.source}.`);
-  },
+  SECRET: asText,
 
   EMAIL(value) {
     const text = asText(value).trim();
@@ -165,6 +157,11 @@ export function parseValue(type: InputType, value: Value, rules: Rules): Value {
   return PARSERS[type](value, rules);
 }
 
+/** A form sends an empty field for what was not filled in. Only for a STRING is that a value. */
+export function isAbsent(type: InputType, value: Value | undefined): boolean {
+  return value === undefined || value === null || (value === "" && type !== "STRING");
+}
+
 function refusal(problem: string, fix: string): TriplineError {
   return new TriplineError("input.invalid", { problem, fix });
 }
@@ -191,10 +188,16 @@ function parseText(value: Value, format: string, parse: (text: string) => Value)
     return parse(value.replace(/^\uFEFF/, ""));
   } catch (error) {
     throw refusal(
-      `It is not valid ${format}: ${describeError(error)}.`,
+      `It is not valid ${format}: ${describeError(error).replace(/^In \{\{.*?\}\}: |\.$/g, "")}.`,
       "Correct it. Keys and text go in double quotes.",
     );
   }
+}
+
+/** Just as a template reads it, with the same bounds on the work. */
+function readYamlValue(text: string, limits: Limits): Value {
+  const scope = { get: () => text } as unknown as Scope;
+  return compileTemplate("{{ yaml(text) }}", { limits }).evaluate(scope) as Value;
 }
 
 /** In groups of three digits, as Kestra prints it. Read from the text, since a JavaScript time ends at milliseconds. */

@@ -4,7 +4,7 @@ import type { FlowHead } from "../../model/flow-record.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Flow } from "../compiled.ts";
 import type { Finding } from "../problems.ts";
-import { definedTwice, refused, unreadable } from "./flow-file.ts";
+import { definedTwice, refused } from "./flow-file.ts";
 import type { FlowFolder } from "./folder.ts";
 import { hashOf, isLive } from "./records.ts";
 
@@ -49,7 +49,7 @@ export function claimsOf(folder: FlowFolder, heads: ReadonlyMap<FlowKey, FlowHea
     const all = [...(finding ? refused(path, finding).problems : []), ...problems];
     if (all.length > 0) reports.push({ file: path, flow, problems: all });
   };
-  for (const [path, cause] of folder.unreadable) report(path, undefined, [], unreadable(cause));
+  for (const [path, cause] of folder.unreadable) report(path, undefined, [], unreadableFolder(cause));
   for (const [file, { flow, name, problems }] of [...folder.files].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const key = lastFlowOf.get(file) ?? (name && flowKey(name.namespace, name.id));
     if (key && !claims.has(key)) claims.set(key, claimBy(file, flow));
@@ -66,6 +66,14 @@ function claimBy(file: string, flow: Flow | undefined): Claim {
   const hash = hashes.get(flow) ?? hashOf(flow.source);
   hashes.set(flow, hash);
   return { file, content: { flow, hash } };
+}
+
+function unreadableFolder(cause: string): Finding {
+  return {
+    code: "flow.unreadable",
+    problem: `The folder cannot be read, so any flows that came from it stay as they are: ${cause}.`,
+    fix: "Check --flows and the folder's permissions. `tripline init` makes a folder with starter flows.",
+  };
 }
 
 function madeThroughApi(key: FlowKey): Finding {

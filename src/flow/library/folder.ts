@@ -3,11 +3,12 @@ import { basename, dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { describeError } from "../../model/problem.ts";
 import type { LoadResult } from "../load.ts";
-import { isFlowFileName, type Listing, listFlowFiles } from "./listing.ts";
+import { isFlowFileName, type Listing, listFlowFiles, stampOf } from "./listing.ts";
 
 /** How long a file must stay as it is, there or gone, before it is believed. Editors save in several steps. */
 export const SETTLE_MS = 300;
 
+const LONGEST_MOVE_MS = 3000;
 const FILES_BETWEEN_PAUSES = 20;
 
 /** The flows folder as it last stood still. */
@@ -31,29 +32,22 @@ export class FlowFolder {
   /** Loads what has changed, and says whether anything has. With `atOnce`, a file need not have been seen before. */
   async scan(atOnce: boolean): Promise<boolean> {
     const startedAt = performance.now();
-    const listing = await listFlowFiles(this.path).catch(
-      (error): Listing => ({ files: new Map(), folders: new Set(), unreadable: new Map([["", describeError(error)]]) }),
-    );
-    const listedAt = performance.now();
-    this.watchOnly(listing.folders);
+    const listing = await this.list();
     let changed = String([...listing.unreadable]) !== String([...this.unreadable]);
     this.unreadable = listing.unreadable;
-    const { settling } = this;
-    this.settling = new Map();
+    this.noteChanges(listing);
 
-    let loaded = 0;
-    for (const file of new Set([...listing.files.keys(), ...this.believed.keys()])) {
-      const stamp = listing.files.get(file);
-      if (stamp === this.believed.get(file) || this.isOutOfSight(file)) continue;
-      const seen = settling.get(file);
-      const since = seen && seen.stamp === stamp ? seen.since : listedAt;
-      if (!atOnce && startedAt - since < SETTLE_MS) {
-        this.settling.set(file, { stamp, since });
-        continue;
-      }
-      this.believe(file, stamp);
+    const due = [...this.settling].filter(([, { since }]) => atOnce || startedAt - since >= SETTLE_MS);
+    for (const [index, [file, { stamp }]] of due.entries()) {
+      if (stamp !== undefined && (await this.take(file, stamp, atOnce))) changed = true;
+      if (index % FILES_BETWEEN_PAUSES === 0) await setImmediate();
+    }
+    // A file that is gone may be one that is still arriving under another name.
+    const arriving = [...this.settling].some(([file]) => !this.believed.has(file));
+    for (const [file, { stamp, since }] of due) {
+      if (stamp !== undefined || (arriving && startedAt - since < LONGEST_MOVE_MS)) continue;
+      for (const map of [this.settling, this.believed, this.files]) map.delete(file);
       changed = true;
-      if (++loaded % FILES_BETWEEN_PAUSES === 0) await setImmediate();
     }
     return changed;
   }
@@ -73,14 +67,35 @@ export class FlowFolder {
     this.watchers.clear();
   }
 
-  private believe(file: string, stamp: string | undefined): void {
-    if (stamp === undefined) {
-      this.believed.delete(file);
-      this.files.delete(file);
-    } else {
-      this.believed.set(file, stamp);
-      this.files.set(file, this.load(join(this.path, file)));
+  private async list(): Promise<Listing> {
+    const listing = await listFlowFiles(this.path).catch((error): Listing => {
+      return { files: new Map(), folders: new Set(), unreadable: new Map([["", describeError(error)]]) };
+    });
+    this.watchOnly(listing.folders);
+    return listing;
+  }
+
+  private noteChanges({ files }: Listing): void {
+    const earlier = this.settling;
+    const now = performance.now();
+    this.settling = new Map();
+    for (const file of new Set([...files.keys(), ...this.believed.keys()])) {
+      const stamp = files.get(file);
+      if (stamp === this.believed.get(file) || this.isOutOfSight(file)) continue;
+      const seen = earlier.get(file);
+      this.settling.set(file, seen && seen.stamp === stamp ? seen : { stamp, since: now });
     }
+  }
+
+  /** False when a new save began after the listing. */
+  private async take(file: string, stamp: string, atOnce: boolean): Promise<boolean> {
+    const path = join(this.path, file);
+    const result = this.load(path);
+    if (!atOnce && stamp !== (await stampOf(path))) return false;
+    this.settling.delete(file);
+    this.believed.set(file, stamp);
+    this.files.set(file, result);
+    return true;
   }
 
   private watchOnly(folders: Set<string>): void {

@@ -34,7 +34,7 @@ async function listInto(listing: Listing, folder: string, prefix: string): Promi
   const entries = (await readdir(real, { withFileTypes: true }))
     .filter(matters)
     .sort((a, b) => (a.name < b.name ? -1 : 1));
-  const found = await Promise.all(entries.map(({ name }) => inspect(join(real, name))));
+  const found = await Promise.all(entries.map(({ name }) => stampOf(join(real, name))));
   for (const [index, { name }] of entries.entries()) {
     const stamp = found[index];
     if (stamp === FOLDER) {
@@ -56,7 +56,7 @@ function matters(entry: Dirent): boolean {
 
 const FOLDER = Symbol("folder");
 
-async function inspect(path: string): Promise<string | typeof FOLDER | undefined> {
+export async function stampOf(path: string): Promise<string | typeof FOLDER | undefined> {
   try {
     const status = await stat(path);
     if (status.isDirectory()) return FOLDER;
