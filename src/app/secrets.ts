@@ -91,7 +91,9 @@ function secretFiles(directory: string): Map<string, string> {
 function readSecretFile(path: string): string {
   try {
     // The decoder drops a byte order mark. Editors and `echo` add the last line break.
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).replace(/[\r\n]+$/, "");
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    if (text.includes("\0")) throw new Error("it holds a NUL, as UTF-16 does");
+    return text.replace(/[\r\n]+$/, "");
   } catch (cause) {
     throw new TriplineError("secret.unreadable", {
       problem: `The secret file ${path} cannot be read: ${describeError(cause)}.`,

@@ -44,7 +44,7 @@ export class Budget {
 
   /** Pays for one pass over all of the value. */
   read<T extends Value>(value: T): T {
-    this.measure(value);
+    if (typeof value !== "number") this.measure(value);
     return value;
   }
 
@@ -56,8 +56,9 @@ export class Budget {
 
   print(value: Value): string {
     if (typeof value === "string") return value;
+    if (typeof value === "boolean" || Number.isSafeInteger(value)) return `${value}`;
     const text = printValue(value);
-    if (typeof value === "object") this.spend(text.length);
+    this.spend(text.length);
     return text;
   }
 

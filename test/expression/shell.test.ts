@@ -66,6 +66,7 @@ describe("the author's own text in a shell", () => {
     ["{% macro m(v) %}{{ v }}{% endmacro %}{{ m('a b') }} {{ m(x) }} {{ m(x) | upper }}", "[a][b][c d][C D]"],
     ["{% filter upper %}a {{ x }}{% endfilter %}", "[A C D]"],
     ["{% set vars = {'flags': x} %}{{ vars.flags }}", "[c d]"],
+    ["{% macro m(v) %}{% endmacro %}{{ x ~ (m(absent) is defined) }}", "[c dfalse]"],
     ["{{ x | raw }}", "[c][d]"],
     ["{{ vars.quote }}a {{ x }}{{ vars.quote }}", "[a c d]"],
     ["{{ workingDir }}", "[/my work]"],

@@ -10,7 +10,7 @@ import type { Given } from "../values/expect.ts";
 import { compileExpression, compileFallback, compileOptional } from "./expressions.ts";
 import { capturing, compileMacroCall, compileRender, isRenderCall } from "./nesting.ts";
 import type { Macros } from "./statements.ts";
-import { after, all, chain, type Evaluate, type Step, selector } from "./steps.ts";
+import { after, all, chain, combine, type Evaluate, type Step, selector } from "./steps.ts";
 
 const STEPS_PER_CALL = 20;
 
@@ -54,12 +54,12 @@ export function compileFilter(node: ExpressionOf<"filter" | "method">, macros: M
   if (!builtin) throw unknown(node.kind, node, [...builtins.keys(), "default", "raw"]);
   const { apply, cost = STEPS_PER_CALL, takesNull, glances } = builtin;
   const args = compileArguments(node, builtin.parameters, macros);
-  return chain(input, (value, run) => {
+  return combine(input, args, (value, values, run) => {
     if (value === null && !takesNull) return null;
     run.spend(cost);
-    if (!glances) run.read(value);
-    const result = after(args(run), run, (values) => apply(value, values, run));
-    return glances ? result : after(result, run, paidFor);
+    if (glances) return apply(value, values, run);
+    const result = apply(run.read(value), values, run);
+    return typeof result === "string" ? run.made(result) : after(result, run, paidFor);
   });
 }
 

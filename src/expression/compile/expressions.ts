@@ -1,17 +1,16 @@
-import type { Value } from "../../model/value.ts";
+import type { Data, Value } from "../../model/value.ts";
 import { Fault } from "../errors.ts";
 import { isEmpty } from "../library/tests.ts";
 import { originOfPath } from "../origin.ts";
-import type { Run } from "../run.ts";
 import { type Expression, type ExpressionOf, fixedPath } from "../syntax/ast.ts";
-import { memberOf, missingMember, missingName } from "../values/access.ts";
+import { isOnlyInData, memberOf, missingMember, missingName } from "../values/access.ts";
 import { asCondition, type Given } from "../values/expect.ts";
 import { BINARY_OPERATORS, UNARY_OPERATORS } from "../values/operators.ts";
 import { printValue } from "../values/print.ts";
 import { compileCall, compileFilter, compileTest } from "./calls.ts";
 import { capturing } from "./nesting.ts";
 import { compileBlock, type Macros } from "./statements.ts";
-import { after, all, chain, type Evaluate, type Step, selector, untraced } from "./steps.ts";
+import { after, all, chain, combine, type Evaluate, type Step, selector, untraced } from "./steps.ts";
 
 export function compileExpression(node: Expression, macros: Macros): Evaluate {
   const compile = (operand: Expression): Evaluate => compileExpression(operand, macros);
@@ -57,10 +56,11 @@ export function compileOptional(node: Expression, macros: Macros): Step<Given> {
   if (node.kind === "name" || node.kind === "member") return compileAccess(node, macros, false);
   const evaluate = compileExpression(node, macros);
   return (run) => {
-    const { locals, output, depth, expands, expandedAt, site } = run;
+    const { locals, output, origin, depth, expands, expandedAt, site } = run;
     const forgive = (error: unknown): undefined => {
       if (!(error instanceof Fault) || error.code !== "undefined") throw error;
       Object.assign(run, { locals, output, depth, expands, expandedAt, site });
+      run.touch(origin);
     };
     try {
       const value = evaluate(run);
@@ -99,11 +99,11 @@ function compileBinary({ operator, left, right }: ExpressionOf<"binary">, macros
   const apply = BINARY_OPERATORS[operator];
   if (!apply) {
     const decisive = operator === "or";
-    const rest = chain(second, asCondition);
-    return chain(first, (value, run) => (asCondition(value) === decisive ? decisive : rest(run)));
+    return chain(first, (value, run) =>
+      asCondition(value) === decisive ? decisive : after(second(run), run, asCondition),
+    );
   }
-  if (right.kind === "literal") return chain(first, (value, run) => apply(value, right.value, run));
-  return chain(first, (value, run) => after(second(run), run, (other) => apply(value, other, run)));
+  return combine(first, second, apply);
 }
 
 function compileAccess(node: ExpressionOf<"name" | "member">, macros: Macros, required: boolean): Step<Given> {
@@ -124,24 +124,27 @@ function compileAccess(node: ExpressionOf<"name" | "member">, macros: Macros, re
 }
 
 function compilePath(path: string[], required: boolean): Step<Given> {
-  const [name = ""] = path;
+  const [name = "", ...keys] = path.map(asPropertyName);
   const origin = originOfPath(path);
-
-  const readScope = (run: Run): Given => {
-    run.touch(origin);
-    return run.scope.get(name);
-  };
+  const needsChecks = !keys.every(isOnlyInData);
 
   return (run) => {
     const local = run.locals?.get(name);
-    let value = local ? untraced(local, run) : readScope(run);
+    if (!local) run.touch(origin);
+    let value = local ? untraced(local, run) : run.scope.get(name);
     if (value === undefined && required) throw missingName(name);
-    for (let depth = 1; depth < path.length && value !== undefined; depth++) {
-      const key = path[depth] as string;
-      const member = memberOf(value, key);
-      if (member === undefined && required) throw missingMember(value, key, path.slice(0, depth).join("."));
+    for (let depth = 0; depth < keys.length && value !== undefined; depth++) {
+      const key = keys[depth] as string;
+      const member: Given =
+        needsChecks || typeof value !== "object" ? memberOf(value, key) : (value as Data | null)?.[key];
+      if (member === undefined && required) throw missingMember(value, key, path.slice(0, depth + 1).join("."));
       value = member;
     }
     return value;
   };
+}
+
+/** The engine's own copy of the text, which it compares by address instead of letter by letter. */
+function asPropertyName(text: string): string {
+  return Object.keys({ [text]: true })[0] as string;
 }

@@ -1,4 +1,5 @@
 import { isData, type MaybePromise, type Value } from "../../model/value.ts";
+import type { Site } from "../errors.ts";
 import { Origin } from "../origin.ts";
 import { Locals, type Run, type Traced } from "../run.ts";
 import type { Macro, Statement, StatementOf, Tree } from "../syntax/ast.ts";
@@ -7,7 +8,7 @@ import { asCondition, asList } from "../values/expect.ts";
 import { entriesOf } from "../values/print.ts";
 import { compileExpression } from "./expressions.ts";
 import { compileMacroCall, compileRender, expand, isRenderCall } from "./nesting.ts";
-import { after, chain, type Evaluate, type Execute, inTurn, sequence, traced } from "./steps.ts";
+import { after, type Evaluate, type Execute, finishInTurn, inTurn, type Step, traced } from "./steps.ts";
 
 export interface CompiledMacro {
   definition: Macro;
@@ -28,7 +29,7 @@ export function stepsFor(sourceSize: number): number {
 export function compileMacros(tree: Tree): Macros {
   // Every name is known before any body is compiled, since macros may call each other and themselves.
   const macros = new Map<string, CompiledMacro>();
-  for (const [name, definition] of tree.macros) macros.set(name, { definition, execute: sequence([]), fallbacks: [] });
+  for (const [name, definition] of tree.macros) macros.set(name, { definition, execute: nothingMore, fallbacks: [] });
   for (const macro of macros.values()) {
     const { body, parameters } = macro.definition;
     macro.execute = compileBlock(body, macros);
@@ -37,38 +38,66 @@ export function compileMacros(tree: Tree): Macros {
   return macros;
 }
 
-export function compileBlock(statements: readonly Statement[], macros: Macros): Execute {
-  return sequence(statements.map((statement) => compileStatement(statement, macros)));
+/** A tag and the text before it. Every tag evaluates one expression and then does something with the value. */
+interface Instruction {
+  text: string;
+  site: Site;
+  evaluate: Step<unknown>;
+  use(value: unknown, run: Run): MaybePromise<unknown>;
 }
 
-function compileStatement(statement: Statement, macros: Macros): Execute {
-  if (statement.kind === "text") {
-    const { text } = statement;
-    return (run) => run.output.write(text, run);
+type Action = Pick<Instruction, "evaluate" | "use">;
+
+function action<T>(evaluate: Step<T>, use: (value: T, run: Run) => MaybePromise<unknown>): Action {
+  return { evaluate, use };
+}
+
+export function compileBlock(statements: readonly Statement[], macros: Macros): Execute {
+  const instructions: Instruction[] = [];
+  let text = "";
+  for (const statement of statements) {
+    if (statement.kind === "text") {
+      text += statement.text;
+    } else {
+      instructions.push({ text, site: statement.site, ...compileTag(statement, macros) });
+      text = "";
+    }
   }
-  const { site } = statement;
-  const execute = compileTag(statement, macros);
+  const writeRest = (_done: unknown, run: Run): void => run.output.write(text, run);
+
   return (run) => {
-    run.site = site;
-    run.origin = Origin.author;
-    run.encoded = undefined;
-    return execute(run);
+    for (let index = 0; index < instructions.length; index++) {
+      const result = perform(instructions[index] as Instruction, run);
+      if (result instanceof Promise)
+        return after(finishInTurn(result, instructions, index + 1, run, perform), run, writeRest);
+    }
+    return text === "" ? undefined : run.output.write(text, run);
   };
 }
 
-function compileTag(statement: Exclude<Statement, { kind: "text" }>, macros: Macros): Execute {
+function perform({ text, site, evaluate, use }: Instruction, run: Run): MaybePromise<unknown> {
+  if (text !== "") run.output.write(text, run);
+  run.site = site;
+  run.origin = Origin.author;
+  run.encoded = undefined;
+  const value = evaluate(run);
+  // Printing is by far the commonest use, and a direct call can be inlined.
+  return use === print && !(value instanceof Promise) ? print(value as Value, run) : after(value, run, use);
+}
+
+function compileTag(statement: Exclude<Statement, { kind: "text" }>, macros: Macros): Action {
   switch (statement.kind) {
     case "print":
       return compilePrint(statement, macros);
     case "set":
-      return chain(traced(compileExpression(statement.value, macros)), (value, run) => {
+      return action(traced(compileExpression(statement.value, macros)), (value, run) => {
         run.locals ??= new Locals();
         run.locals.set(statement.name, value);
       });
     case "if": {
       const body = compileBlock(statement.body, macros);
       const otherwise = compileBlock(statement.otherwise, macros);
-      return chain(compileExpression(statement.condition, macros), (holds, run) =>
+      return action(compileExpression(statement.condition, macros), (holds, run) =>
         asCondition(holds) ? body(run) : otherwise(run),
       );
     }
@@ -78,23 +107,25 @@ function compileTag(statement: Exclude<Statement, { kind: "text" }>, macros: Mac
 }
 
 /** A macro or `render()` that is printed directly writes into the same output, so each of its values finds its own slot. */
-function compilePrint({ value: node }: StatementOf<"print">, macros: Macros): Execute {
-  if (node.kind === "call" && macros.has(node.name)) return compileMacroCall(node, macros);
-  if (node.kind === "call" && isRenderCall(node, macros)) return compileRender(node, macros).print;
-  return chain(compileExpression(node, macros), print);
+function compilePrint({ value: node }: StatementOf<"print">, macros: Macros): Action {
+  if (node.kind === "call" && macros.has(node.name)) return action(compileMacroCall(node, macros), nothingMore);
+  if (node.kind === "call" && isRenderCall(node, macros)) return action(compileRender(node, macros).print, nothingMore);
+  return action(compileExpression(node, macros), print);
 }
+
+function nothingMore(): void {}
 
 function print(value: Value, run: Run): MaybePromise<unknown> {
   const isTemplate = run.expands && run.origin === Origin.author && typeof value === "string" && hasMarkup(value);
   return isTemplate ? expand(value, true, run) : run.output.insert(value, run);
 }
 
-function compileFor(statement: StatementOf<"for">, macros: Macros): Execute {
+function compileFor(statement: StatementOf<"for">, macros: Macros): Action {
   const body = compileBlock(statement.body, macros);
   const otherwise = compileBlock(statement.otherwise, macros);
   const cost = stepsFor(statement.size);
 
-  return chain(compileExpression(statement.items, macros), (collection, run) => {
+  return action(compileExpression(statement.items, macros), (collection, run) => {
     if (collection === null) return undefined;
     const items = isData(collection)
       ? entriesOf(collection).map(([key, value]) => ({ key, value }))

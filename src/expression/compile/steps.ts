@@ -10,6 +10,7 @@ export type Evaluate = Step<Value>;
 export type Execute = Step<unknown>;
 
 type Visit<Item> = (item: Item, run: Run, index: number) => unknown;
+type Join<A, B, C> = (first: A, second: B, run: Run) => MaybePromise<C>;
 type Next<A, B> = (value: A, run: Run) => MaybePromise<B>;
 
 export function after<A, B>(value: MaybePromise<A>, run: Run, next: Next<A, B>): MaybePromise<B> {
@@ -25,30 +26,43 @@ export function chain<A, B>(first: Step<A>, next: Next<A, B>): Step<B> {
   return (run) => after(first(run), run, next);
 }
 
+export function combine<A, B, C>(first: Step<A>, second: Step<B>, join: Join<A, B, C>): Step<C> {
+  const withSecond: Next<A, C> = (value, run) => {
+    const other = second(run);
+    return other instanceof Promise ? joinLater(value, other, run, join) : join(value, other, run);
+  };
+  return (run) => {
+    const value = first(run);
+    return value instanceof Promise ? later(value, run, withSecond) : withSecond(value, run);
+  };
+}
+
+function joinLater<A, B, C>(value: A, other: Promise<B>, run: Run, join: Join<A, B, C>): Promise<C> {
+  return other.then((settled) => join(value, settled, run));
+}
+
 /** Visits the items one after another. */
-export function inTurn<Item>(items: readonly Item[], run: Run, visit: Visit<Item>, from = 0): MaybePromise<void> {
-  for (let index = from; index < items.length; index++) {
+export function inTurn<Item>(items: readonly Item[], run: Run, visit: Visit<Item>): MaybePromise<void> {
+  for (let index = 0; index < items.length; index++) {
     const result = visit(items[index] as Item, run, index);
-    if (result instanceof Promise) return later(result, run, resuming(items, visit, index + 1));
+    if (result instanceof Promise) return finishInTurn(result, items, index + 1, run, visit);
   }
   return undefined;
 }
 
-function resuming<Item>(items: readonly Item[], visit: Visit<Item>, from: number): Next<unknown, void> {
-  return (_result, run) => inTurn(items, run, visit, from);
+export async function finishInTurn<Item>(
+  pending: Promise<unknown>,
+  items: readonly Item[],
+  next: number,
+  run: Run,
+  visit: Visit<Item>,
+): Promise<void> {
+  await pending;
+  for (let index = next; index < items.length; index++) await visit(items[index] as Item, run, index);
 }
 
 export function all<T>(steps: readonly Step<T>[]): Step<T[]> {
   return (run) => mapInOrder(steps, (step) => step(run));
-}
-
-export function sequence(steps: readonly Execute[]): Execute {
-  const [first] = steps;
-  return first && steps.length === 1 ? first : (run) => inTurn(steps, run, perform);
-}
-
-function perform<T>(step: Step<T>, run: Run): MaybePromise<T> {
-  return step(run);
 }
 
 /** For a value that only picks among others, such as a condition or a key: its origin does not pass to the result. */

@@ -32,9 +32,9 @@ export function filter(parameters: string[], apply: Filter["apply"], traits?: Pa
   return { parameters, apply, ...traits };
 }
 
-/** A filter that takes its input and its arguments as text. */
-export function textFilter(parameters: string[], apply: (text: string, ...args: string[]) => Value): Filter {
-  return filter(parameters, (input, args) => apply(printValue(input), ...args.map(printValue)));
+/** A filter that takes its input and its one argument, if any, as text. */
+export function textFilter(parameters: string[], apply: (text: string, argument: string) => Value): Filter {
+  return filter(parameters, (input, [argument]) => apply(printValue(input), printValue(argument)));
 }
 
 export function templateFunction(

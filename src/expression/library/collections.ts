@@ -40,7 +40,7 @@ function join(input: Value, [separator]: Given[], run: Run): string {
   const items = asList(input);
   const between = printValue(separator);
   run.allowSize(items.length * between.length);
-  return items.map(printValue).join(between);
+  return items.reduce<string>((text, item, index) => (index === 0 ? "" : text + between) + printValue(item), "");
 }
 
 function merge(input: Value, [items]: Given[]): Value {

@@ -20,6 +20,11 @@ export interface Insert {
   encoding: Encoding | undefined;
 }
 
+/** It means nothing in a URL or a path, whatever stands next to it. */
+export function isPlainWord({ value, text }: Insert): boolean {
+  return typeof value === "number" ? Number.isSafeInteger(value) : /^[\w-]+$/.test(text);
+}
+
 export interface Variables {
   /** Passes the text beside the source, and returns the name that it goes by. */
   add(text: string): string;
@@ -45,7 +50,7 @@ export interface Language {
   trustsLeadingValue?: boolean;
   /** The parts of a leading `a ~ b` are placed one by one, since as a whole it would pass unescaped. */
   splitsLeadingJoin?: boolean;
-  /** Checks what only shows once the values are in. */
+  /** Checks what only shows once the values are in. Not called when all are plain words. */
   verify?(text: string, outline: string): void;
 }
 
@@ -75,6 +80,7 @@ export const QUOTE_ESCAPES = {
  * since that filter leaves backslashes and line breaks as they are.
  */
 export function textBefore(type: keyof typeof QUOTE_ESCAPES, { text, encoding }: Insert): string {
+  if (encoding !== type) return text;
   const [plain, escaped] = QUOTE_ESCAPES[type];
-  return encoding === type ? text.replaceAll(escaped, plain) : text;
+  return text.replaceAll(escaped, plain);
 }

@@ -2,7 +2,7 @@ import type { Value } from "../../model/value.ts";
 import type { Site } from "../errors.ts";
 import { leastTrusted, Origin } from "../origin.ts";
 import type { Run } from "../run.ts";
-import { type Insert, type Language, outlineOf, type Slot, type Variables } from "./language.ts";
+import { type Insert, isPlainWord, type Language, outlineOf, type Slot, type Variables } from "./language.ts";
 
 export interface Output {
   /** Text that stands in the template. */
@@ -38,6 +38,12 @@ export class TextOutput implements Output {
   }
 }
 
+/** A value, with the author's text before it. */
+interface Piece extends Insert {
+  before: string;
+  site: Site | undefined;
+}
+
 /** A template's slots. They are found again only when its own text comes out differently from the last time. */
 export class Layout {
   outline = "";
@@ -46,20 +52,25 @@ export class Layout {
 
   constructor(readonly language: Language) {}
 
-  slotsBetween(texts: readonly string[]): Slot[] {
-    if (texts.length !== this.texts.length || texts.some((text, index) => text !== this.texts[index])) {
-      this.outline = outlineOf(texts);
-      this.slots = this.language.slots(this.outline);
-      this.texts = texts;
+  slotsFor(pieces: readonly Piece[], lastText: string): Slot[] {
+    if (!this.fits(pieces, lastText)) {
+      const texts = [...pieces.map(({ before }) => before), lastText];
+      const outline = outlineOf(texts);
+      Object.assign(this, { slots: this.language.slots(outline), outline, texts });
     }
     return this.slots;
+  }
+
+  private fits(pieces: readonly Piece[], lastText: string): boolean {
+    const { texts } = this;
+    if (texts.length !== pieces.length + 1 || texts[pieces.length] !== lastText) return false;
+    return pieces.every(({ before }, index) => before === texts[index]);
   }
 }
 
 /** Keeps values apart from the author's text until all of that is known, then writes each as its slot demands. */
 export class EscapedOutput implements Output {
-  private readonly texts: string[] = [];
-  private readonly inserts: (Insert & { site: Site | undefined })[] = [];
+  private readonly pieces: Piece[] = [];
   private current = "";
   private size = 0;
 
@@ -72,36 +83,40 @@ export class EscapedOutput implements Output {
   }
 
   insert(value: Value, run: Run): void {
-    const { language } = this.layout;
+    const { origin, site } = run;
     const text = printed(value, run);
-    const leads = language.trustsLeadingValue && this.inserts.length === 0 && this.current.trim() === "";
-    // Null prints as nothing, which would leave a gap in JSON, so only a slot knows how to write it.
-    if (leads || (run.origin <= language.trusts && (value !== null || !language.hasNull))) {
+    if (this.countsAsText(value, origin)) {
       this.write(text, run);
       return;
     }
-    this.texts.push(this.current);
+    this.pieces.push({ before: this.current, value, text, origin, encoding: run.encodingOf(value), site });
     this.current = "";
-    this.inserts.push({ value, text, origin: run.origin, encoding: run.encodingOf(value), site: run.site });
     this.size += text.length + 1;
     run.allowSize(this.size);
   }
 
-  finish(run: Run, variables: Variables): string {
-    const { texts, inserts, layout } = this;
-    if (inserts.length === 0) return this.current;
-    texts.push(this.current);
-    const slots = layout.slotsBetween(texts);
+  private countsAsText(value: Value, origin: Origin): boolean {
+    const { trusts, hasNull, trustsLeadingValue } = this.layout.language;
+    if (trustsLeadingValue && this.pieces.length === 0 && this.current.trim() === "") return true;
+    // Null prints as nothing, which would leave a gap in JSON, so only a slot knows how to write it.
+    return origin <= trusts && !(value === null && hasNull);
+  }
 
-    let result = texts[0] as string;
-    let index = 0;
-    for (const insert of inserts) {
-      const slot = slots[index++] as Slot;
-      run.site = insert.site;
-      result += slot.refusal && insert.origin < Origin.data ? insert.text : slot.write(insert, variables);
-      result += texts[index];
+  finish(run: Run, variables: Variables): string {
+    const { pieces, layout, current } = this;
+    if (pieces.length === 0) return current;
+    const slots = layout.slotsFor(pieces, current);
+
+    let result = "";
+    for (let index = 0; index < pieces.length; index++) {
+      const piece = pieces[index] as Piece;
+      const slot = slots[index] as Slot;
+      run.site = piece.site;
+      result += piece.before + (piece.origin < Origin.data && slot.refusal ? piece.text : slot.write(piece, variables));
     }
-    layout.language.verify?.(result, layout.outline);
+    result += current;
+    const { verify } = layout.language;
+    if (verify && !pieces.every(isPlainWord)) verify(result, layout.outline);
     return result;
   }
 }

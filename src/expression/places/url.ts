@@ -1,25 +1,29 @@
 import { Fault } from "../errors.ts";
 import { Origin } from "../origin.ts";
 import { describeValue } from "../values/print.ts";
-import { everyHole, HOLE, type Insert, type Language, type Slot } from "./language.ts";
+import { everyHole, HOLE, type Insert, isPlainWord, type Language, type Slot } from "./language.ts";
 
 const PARTS = /^(?<scheme>\s*(?:[^/?#:]*:[/\\]{2})?)(?<user>[^/?#]*@)?(?<host>[^/?#]*)(?<path>[^?#]*)(?<rest>.*)$/s;
 const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?=\/|\s*$)/gi;
 
 type Parts = Record<"scheme" | "user" | "host" | "path" | "rest", string | undefined>;
 
-function encoded({ text, encoding }: Insert): string {
-  return encoding === "url" ? text : encodeURIComponent(text.toWellFormed());
+function encoded(insert: Insert, encode: (text: string) => string): string {
+  return insert.encoding === "url" || isPlainWord(insert) ? insert.text : encode(insert.text.toWellFormed());
+}
+
+function encodeKeepingSlashes(text: string): string {
+  return encodeURIComponent(text).replaceAll("%2F", "/");
 }
 
 // One name for both, so that a loop may choose between "?" and "&" without its values being refused as uncertain.
 const ENCODED = "in the path or the query";
 
-const AS_COMPONENT: Slot = { name: ENCODED, write: encoded };
+const AS_COMPONENT: Slot = { name: ENCODED, write: (insert) => encoded(insert, encodeURIComponent) };
 
 const IN_PATH: Slot = {
   name: ENCODED,
-  write: (insert) => (insert.encoding === "url" ? insert.text : encoded(insert).replaceAll("%2F", "/")),
+  write: (insert) => encoded(insert, encodeKeepingSlashes),
 };
 
 function restricted(name: string, allowed: RegExp, fix: string): Slot {
@@ -73,7 +77,7 @@ function dotSegments(url: string): number {
 }
 
 function verify(text: string, outline: string): void {
-  if (text.search(/\/[.%]/) < 0 || dotSegments(text) <= dotSegments(outline)) return;
+  if (dotSegments(text) <= dotSegments(outline)) return;
   throw new Fault(
     'A value puts ".." or "." in the URL\'s path, which would lead to another address.',
     undefined,

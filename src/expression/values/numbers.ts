@@ -25,7 +25,8 @@ export function decimal(number: number): Numeric {
 }
 
 export function integer(exact: bigint): number | bigint {
-  if (exact > LARGEST_INTEGER || exact < -LARGEST_INTEGER) throw new Fault("The result has over 1,000 digits.");
+  if (exact > LARGEST_INTEGER || exact < -LARGEST_INTEGER)
+    throw new Fault("The result has over 1,000 digits.", undefined, "limit");
   return Number.isSafeInteger(Number(exact)) ? Number(exact) : exact;
 }
 

@@ -8,6 +8,7 @@ import { describeValue, entriesOf, printValue } from "./print.ts";
 
 export function areEqual(left: Given, right: Given): boolean {
   if (left === right) return true;
+  if (typeof left === "string" && typeof right === "string") return false;
   if (isText(left)) return isText(right) && printValue(left) === printValue(right);
   if (isNumeric(left)) return isNumeric(right) && compare(left, right) === 0;
   if (Array.isArray(left)) {
@@ -21,6 +22,7 @@ export function areEqual(left: Given, right: Given): boolean {
 }
 
 export function compare(left: Value, right: Value): number {
+  if (typeof left === "number" && typeof right === "number") return Math.sign(left - right);
   if (isNumeric(left) && isNumeric(right)) return order(magnitude(left), magnitude(right));
   if (isText(left) && isText(right)) return order(printValue(left), printValue(right));
   const fix = isText(left) || isText(right) ? 'Turn text into a number with "| number".' : undefined;
