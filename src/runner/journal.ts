@@ -5,6 +5,7 @@ import { parseJson, toJson } from "../model/json.ts";
 import type { LogLine } from "../model/log.ts";
 import type { State } from "../model/states.ts";
 import { CHUNKS_PER_CLAIM } from "../store/journal-keys.ts";
+import { LogChunks } from "../store/log-chunks.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { Finish, Progress } from "../store/rules/progress.ts";
 import type { JournalRow } from "../store/schema.ts";
@@ -14,7 +15,7 @@ export class Journal {
   readonly entries = new Map<string, unknown>();
   /** Keys to store, with their JSON if it is known to be final. */
   private readonly unsaved = new Map<string, string | undefined>();
-  private lines: LogLine[] = [];
+  private lines: LogChunks | undefined;
   private companions: Change[] = [];
   private pins: string[] | undefined;
   private particulars: Particulars | undefined;
@@ -57,7 +58,8 @@ export class Journal {
   }
 
   log(line: LogLine): void {
-    this.lines.push(line);
+    this.lines ??= new LogChunks();
+    this.lines.add(line);
     this.onUnsaved();
   }
 
@@ -117,7 +119,7 @@ export class Journal {
   }
 
   private hasUnsaved(): boolean {
-    const pending = this.unsaved.size + this.lines.length + this.companions.length;
+    const pending = this.unsaved.size + this.companions.length + (this.lines ? 1 : 0);
     return pending > 0 || this.particulars !== undefined || this.currentState() !== this.storedState;
   }
 
@@ -144,10 +146,10 @@ export class Journal {
   private takeRecord(change: Progress | Finish): void {
     if (this.particulars) change.particulars = toJson(this.particulars);
     this.particulars = undefined;
-    if (this.lines.length === 0) return;
-    const sequence = this.job.fence.epoch * CHUNKS_PER_CLAIM + ++this.chunks;
-    change.logs = { sequence, lines: JSON.stringify(this.lines) };
-    this.lines = [];
+    if (!this.lines) return;
+    const first = this.job.fence.epoch * CHUNKS_PER_CLAIM;
+    change.logs = this.lines.take().map((lines) => ({ sequence: first + ++this.chunks, lines }));
+    this.lines = undefined;
   }
 
   private takeCompanions(): Change[] {

@@ -3,6 +3,7 @@ import { parseJson } from "../../model/json.ts";
 import type { LogLine } from "../../model/log.ts";
 import type { Reader } from "../dialect.ts";
 import { isTaskRunKey, type JournalEntries } from "../journal-keys.ts";
+import { linesOfChunk } from "../log-chunks.ts";
 import type { ExecutionRow, JobRow, JournalRow, LogRow } from "../schema.ts";
 
 export async function findExecution(read: Reader, id: string): Promise<ExecutionRow | undefined> {
@@ -67,7 +68,7 @@ export async function readLog(read: Reader, executionId: string, after = 0): Pro
     "SELECT sequence, lines FROM logs WHERE executionId = :executionId AND sequence > :after ORDER BY sequence LIMIT 20",
     { executionId, after },
   );
-  return { lines: chunks.flatMap(({ lines }): LogLine[] => JSON.parse(lines)), next: chunks.at(-1)?.sequence ?? after };
+  return { lines: chunks.flatMap(({ lines }) => linesOfChunk(lines)), next: chunks.at(-1)?.sequence ?? after };
 }
 
 export async function* wholeLog(read: Reader, executionId: string): AsyncGenerator<LogLine> {

@@ -9,7 +9,7 @@ import type { Work } from "../work.ts";
 interface RunRecord {
   flow: FlowKey;
   id: string;
-  logs?: Pick<LogRow, "sequence" | "lines">;
+  logs?: Pick<LogRow, "sequence" | "lines">[];
   /** JSON of `Particulars`, if they changed. */
   particulars?: string;
 }
@@ -69,7 +69,7 @@ export async function finish(changes: Finish[], work: Work): Promise<undefined> 
 }
 
 async function writeRecords(records: RunRecord[], { transaction }: Work): Promise<void> {
-  const chunks = records.flatMap(({ id, logs }) => (logs ? [{ executionId: id, ...logs }] : []));
+  const chunks = records.flatMap(({ id, logs = [] }) => logs.map((chunk) => ({ executionId: id, ...chunk })));
   const changed = records.flatMap(({ id, particulars }) => (particulars ? [{ id, particulars }] : []));
   await transaction.insert(logs, chunks);
   await transaction.update(executions, ["particulars"], changed);
