@@ -1,5 +1,5 @@
 # The plan that scripts/check-flows.ts follows on a sample of Kestra's blueprints and tutorials, where one is at hand.
-# Left out of `run` are the flows that call other hosts, purge data, or need flows and files that the sample lacks.
+# Left out of `run` are the flows that call other hosts, purge data, or need events and files that the sample lacks.
 
 refused:
   kubernetes-script-runner.yaml: enterprise edition
@@ -27,6 +27,17 @@ run:
   schedule-condition-weekend.yaml: { state: SUCCESS }
   shell-scripts.yaml: { state: SUCCESS }
   system-readonly-label.yaml: { state: SUCCESS }
+
+  parallel-subflows.yaml:
+    state: SUCCESS
+    subflows:
+      - &child { id: flow1, namespace: company.team, tasks: [{ id: work, type: core.log.Log, message: done }] }
+      - { <<: *child, id: flow2 }
+      - { <<: *child, id: flow3 }
+  pass-data-between-subflows.yaml:
+    state: SUCCESS
+    subflows:
+      - { <<: *child, id: my_subflow, outputs: [{ id: my_output, type: STRING, value: done }] }
 
   # These install their Python dependencies from the package index.
   pass-data-between-tasks.yaml: { state: SUCCESS }

@@ -3,10 +3,11 @@
 //
 //   npx tsx scripts/check-flows.ts FOLDER... [--plan FILE] [--cli dist/tripline.js]
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { copyFileSync, cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
 import { parseArgs } from "node:util";
-import { parse } from "yaml";
+import { parse, stringify } from "yaml";
 import { z } from "zod";
 import { formatProblem } from "../src/cli/problems.ts";
 import type { ValidatedFile } from "../src/flow/validate.ts";
@@ -14,23 +15,25 @@ import { FINAL_STATES } from "../src/model/states.ts";
 
 const RUN_TIMEOUT_MS = 300_000;
 
+const runSchema = z.strictObject({
+  state: z.enum(FINAL_STATES),
+  inputs: z.record(z.string(), z.string()).default({}),
+  /** Flows that it calls and that its folder lacks. */
+  subflows: z.array(z.looseObject({ id: z.string() })).default([]),
+});
+
 /** Both are by file name. */
 const planSchema = z.strictObject({
   /** Flows that must not validate, with words that their error must hold. */
   refused: z.record(z.string(), z.string()).default({}),
-  run: z
-    .record(
-      z.string(),
-      z.strictObject({ state: z.enum(FINAL_STATES), inputs: z.record(z.string(), z.string()).default({}) }),
-    )
-    .default({}),
+  run: z.record(z.string(), runSchema).default({}),
 });
 
 const { values: flags, positionals: folders } = parseArgs({
   allowPositionals: true,
   options: { plan: { type: "string" }, cli: { type: "string", default: "dist/tripline.js" } },
 });
-const plan = planSchema.parse(flags.plan ? parse(readFileSync(flags.plan, "utf8")) : {});
+const plan = planSchema.parse(flags.plan ? parse(readFileSync(flags.plan, "utf8"), { merge: true }) : {});
 
 function tripline(...words: string[]): { answer: Record<string, unknown>; log: string } {
   const { stdout, stderr } = spawnSync(process.execPath, [flags.cli, ...words, "--json"], {
@@ -53,11 +56,26 @@ function faultOf({ file, problems }: ValidatedFile): string | undefined {
   if (errors) return errors;
 
   const run = plan.run[basename(file)];
-  if (!run) return undefined;
-  const inputs = Object.entries(run.inputs).flatMap(([id, value]) => ["--input", `${id}=${value}`]);
-  const { answer, log } = tripline("run", file, "--task-runner", "process", ...inputs);
-  const state = (answer.state as { current: string } | undefined)?.current;
-  return state === run.state ? undefined : `It should end ${run.state}, but ended ${state}.\n${log}`;
+  return run && faultOfRun(file, run);
+}
+
+/** It runs in a folder of its own, so that it cannot call a flow beside it that the plan does not name. */
+function faultOfRun(file: string, run: z.output<typeof runSchema>): string | undefined {
+  const folder = mkdtempSync(join(tmpdir(), "tripline-check-"));
+  try {
+    const copy = join(folder, basename(file));
+    copyFileSync(file, copy);
+    const namespaceFiles = join(dirname(file), "_files");
+    if (existsSync(namespaceFiles)) cpSync(namespaceFiles, join(folder, "_files"), { recursive: true });
+    for (const subflow of run.subflows) writeFileSync(join(folder, `${subflow.id}.yaml`), stringify(subflow));
+
+    const inputs = Object.entries(run.inputs).flatMap(([id, value]) => ["--input", `${id}=${value}`]);
+    const { answer, log } = tripline("run", copy, "--task-runner", "process", ...inputs);
+    const state = (answer.state as { current: string } | undefined)?.current;
+    return state === run.state ? undefined : `It should end ${run.state}, but ended ${state}.\n${log}`;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
 
 const validation = tripline("validate", ...folders);

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { evaluate } from "../../operations/authoring/evaluate.ts";
 import type { App, Flags } from "../app.ts";
+import { withOffline } from "../offline.ts";
 import { addExamples, addSettings } from "../options.ts";
 import { print } from "../output.ts";
 
@@ -11,8 +12,7 @@ export default function evalCommand(command: Command, app: App): void {
     .argument("<template>", "text with {{ expressions }}")
     .option("--context <json>", "an object of the names that the template can read", "{}")
     .action(async (template: string, flags: Flags & { context: string }) => {
-      await using offline = await app.offline(flags);
-      print(await evaluate(template, flags.context, offline));
+      print(await withOffline(app, flags, (offline) => evaluate(template, flags.context, offline)));
     });
   addSettings(command, app, ["secretsDir"]);
   addExamples(

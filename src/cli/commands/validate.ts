@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { type Validation, validate } from "../../operations/authoring/validate.ts";
 import type { App, Flags } from "../app.ts";
+import { withOffline } from "../offline.ts";
 import { addExamples, addSettings } from "../options.ts";
 import { print, show } from "../output.ts";
 import { formatProblem } from "../problems.ts";
@@ -14,8 +15,7 @@ export default function validateCommand(command: Command, app: App): void {
     .argument("<path...>", "files, or folders to search at any depth")
     .option("--json", "print JSON, for programs")
     .action(async (paths: string[], flags: Flags & { json?: boolean }) => {
-      await using offline = await app.offline(flags);
-      const validation = await validate(paths, offline);
+      const validation = await withOffline(app, flags, (offline) => validate(paths, offline));
       show(flags, validation, printValidation);
       if (!validation.valid) process.exitCode = 1;
     });
