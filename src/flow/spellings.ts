@@ -74,6 +74,8 @@ export const KEY_SPELLINGS: readonly (MovedKey | UnhonouredKey)[] = [
   { on: ["task", "trigger"], written: "logToFile", severity: "silent", advice: "Logs are always kept in the store." },
   { on: ["task", "trigger"], written: "version", severity: "silent", advice: "Each type has one version." },
 
+  { on: ["task", "trigger"], written: "assets", severity: "warning", advice: "Tripline keeps no catalogue of assets." },
+
   { on: "task", written: "when", current: "runIf" },
   { on: "task", written: "taskCache", severity: "warning", advice: "The task runs every time. Keep results in KV." },
 
@@ -97,6 +99,12 @@ export const KEY_SPELLINGS: readonly (MovedKey | UnhonouredKey)[] = [
   { on: "input", written: "options", current: "values" },
   { on: "input", written: "type", current: "type", values: { BOOLEAN: "BOOL", ENUM: "SELECT" } },
   { on: "input", written: "itemType", current: "itemType", values: { BOOLEAN: "BOOL" } },
+  {
+    on: "input",
+    written: "allowedFileExtensions",
+    severity: "warning",
+    advice: "Check the name with `core.execution.Assert`.",
+  },
   { on: "input", written: "extension", severity: "silent", advice: "An upload keeps its own name." },
 
   { on: "core.flow.Pause", written: "delay", current: "pauseDuration" },
