@@ -22,7 +22,7 @@ export async function openDatabase({ data, database, storage }: Settings): Promi
     });
   }
   const { openPostgres } = await import("../store/postgres/database.ts");
-  return openPostgres(database);
+  return openPostgres(database, data);
 }
 
 export async function openStorage(

@@ -42,6 +42,8 @@ export interface TaskContext<Config> extends StepContext<Config> {
   readonly signal: AbortSignal;
   /** The same news as `signal`, without the cost of making one. */
   onAbort(listener: (reason: Error) => void): void;
+  /** Marks a wait for its turn, before it has done anything. A node that drains aborts that, and hands the task over. */
+  queued<T>(wait: Promise<T>): Promise<T>;
 }
 
 export interface TaskDefinition<Schema extends z.ZodObject = z.ZodObject> extends Definition<Schema> {

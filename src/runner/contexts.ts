@@ -90,6 +90,10 @@ export class LeafContext extends Context implements TaskContext<Config> {
     return (listener) => this.abort.listen(listener);
   }
 
+  get queued(): <T>(wait: Promise<T>) => Promise<T> {
+    return (wait) => this.step.execution.whileQueued(this.abort, wait);
+  }
+
   // What a task does next may be an outside effect, so it waits for the store. A control's children do that for it.
   protected override async computeOnce<T extends Value>(name: string, compute: () => MaybePromise<T>): Promise<T> {
     const value = await super.computeOnce(name, compute);

@@ -6,7 +6,7 @@ import type { Labels, Particulars, Stop, TaskRun } from "../model/execution.ts";
 import { parseJson } from "../model/json.ts";
 import type { LogLevel, LogLine } from "../model/log.ts";
 import { createMasker } from "../model/masking.ts";
-import { type FinalState, isFinal, succeeded, worst } from "../model/states.ts";
+import { type FinalState, isFinal, type State, succeeded, worst } from "../model/states.ts";
 import type { ScopeFunctions } from "../model/template.ts";
 import type { Data } from "../model/value.ts";
 import { EXIT_KEY, isTaskRunKey, STOP_KEY, taskRunKey } from "../store/journal-keys.ts";
@@ -21,7 +21,7 @@ import { Journal } from "./journal.ts";
 import type { RunnerParts } from "./parts.ts";
 import { Results } from "./results.ts";
 import { Step } from "./step.ts";
-import { Halted, type WaitFor, Waits } from "./waits.ts";
+import { Halted, HandedOver, type WaitFor, Waits } from "./waits.ts";
 
 export interface Halt extends Stop {
   /** Set when a new execution is to take this one's place. */
@@ -53,6 +53,7 @@ export class Execution implements ExecutionFacts {
   /** Aborts what the execution does outside any task. */
   abort = new Abort();
   private readonly runningTasks = new Set<Abort>();
+  private queuedTasks: Set<Abort> | undefined;
   private taskRunCount = 0;
   private variables: Data | undefined;
   private openInputs: Data | undefined;
@@ -77,8 +78,14 @@ export class Execution implements ExecutionFacts {
       job,
       () => this.waits.shownState,
       () => listener.unsaved(this),
+      (state) => this.announce(state),
     );
     if (start.entries.length > 0) this.restore(start.entries);
+    else this.announce("RUNNING");
+  }
+
+  get taskOutputs(): Data {
+    return this.results.outputs;
   }
 
   get triggerVariables(): Data | undefined {
@@ -152,6 +159,16 @@ export class Execution implements ExecutionFacts {
     if (this.abort.reason) abort.abort(this.abort.reason);
   }
 
+  async whileQueued<T>(abort: Abort, wait: Promise<T>): Promise<T> {
+    this.queuedTasks ??= new Set();
+    this.queuedTasks.add(abort);
+    try {
+      return await wait;
+    } finally {
+      this.queuedTasks.delete(abort);
+    }
+  }
+
   exitTask(abort: Abort): void {
     this.runningTasks.delete(abort);
     this.waits.exit();
@@ -215,7 +232,8 @@ export class Execution implements ExecutionFacts {
 
   interrupted(): void {
     this.waits.hurry();
-    if (this.abandoned) this.abortTasks(new Error("The service is handing this execution over."));
+    for (const abort of this.queuedTasks ?? []) abort.abort(new HandedOver());
+    if (this.abandoned) this.abortTasks(new HandedOver());
   }
 
   /** Ends the task runs that a halt left open, and lets tasks start again for what must follow it. */
@@ -245,6 +263,15 @@ export class Execution implements ExecutionFacts {
     this.journal.put(key, Object.assign(taskRun, closed));
   }
 
+  allTaskRuns(): TaskRun[] {
+    return this.taskRuns().map(([, taskRun]) => taskRun);
+  }
+
+  private announce(state: State): void {
+    const change = this.parts.triggers.entering(this, state);
+    if (change) this.journal.attach(change);
+  }
+
   private abortTasks(reason: Error): void {
     this.abort.abort(reason);
     for (const abort of this.runningTasks) abort.abort(reason);
@@ -271,7 +298,7 @@ export class Execution implements ExecutionFacts {
 
   private restore(rows: JournalRow[]): void {
     this.journal.load(rows);
-    const taskRuns = this.taskRuns().map(([, taskRun]) => taskRun);
+    const taskRuns = this.allTaskRuns();
     for (const taskRun of taskRuns.sort((first, second) => first.order - second.order)) {
       this.results.record(taskRun);
       this.taskRunCount = taskRun.order + 1;

@@ -15,7 +15,7 @@ import { ContainerContext, LeafContext, timedOut } from "./contexts.ts";
 import type { Execution } from "./execution.ts";
 import type { Deadline, Frame } from "./frame.ts";
 import { ExecutionScope } from "./scope.ts";
-import { Halted } from "./waits.ts";
+import { Halted, HandedOver } from "./waits.ts";
 
 /** One task run, with all that every task has: `runIf`, attempts, `timeout`, `allowFailure` and the log. */
 export class Step {
@@ -136,7 +136,7 @@ export class Step {
     try {
       result = await (definition.kind === "task" ? this.runLeaf(definition) : this.runControl(definition, attempt));
     } catch (error) {
-      if (execution.abandoned) await execution.waits.handOver();
+      if (execution.abandoned || error instanceof HandedOver) await execution.waits.handOver();
       result = this.failure(error, attempt);
     }
     attempt.state = result.state;

@@ -8,6 +8,13 @@ const LONGEST_LINGER_MS = 5000;
 /** Thrown into every wait when the execution is told to end. */
 export class Halted extends Error {}
 
+/** Thrown into a task that is to go on under another claim. */
+export class HandedOver extends Error {
+  constructor() {
+    super("The service is handing this execution over.");
+  }
+}
+
 export interface WaitFor {
   until?: number;
   /** The journal key of a signal that also ends the wait. */

@@ -1,3 +1,5 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { probe } from "../support/probe.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -23,6 +25,37 @@ describe.skipIf(await lacks("postgres"))("the nodes of a cluster", () => {
 
     await first.stop();
     await expect.poll(() => triggersOn(first, second, third)).toEqual([0, 3, 3]);
+  });
+
+  it("may not share a data folder", async () => {
+    await using first = await startService({ store: postgres });
+
+    await expect(startService({ settings: first.settings })).rejects.toMatchObject({ code: "store.in-use" });
+  });
+
+  it("take over at once a script that was still waiting for its turn on one that drains", async () => {
+    const settings = await postgres.create();
+    const release = join(scratchFolder(), "release");
+    const script = (id: string, command: string) => ({
+      id,
+      tasks: [{ id: "script", type: "scripts.shell.Commands", commands: [command] }],
+    });
+    await using first = await startService({ settings: { ...settings, maxScripts: 1, drainTimeout: 120_000 } });
+    await first.deploy(script("slow", `until [ -e ${release} ]; do sleep 0.1; done`), script("next", "true"));
+    const started = async (flow: string) => {
+      const id = await first.begin(undefined, flow);
+      await expect.poll(async () => (await first.execution(id)).task("script")).toBeDefined();
+      return id;
+    };
+    const [slow, next] = [await started("test/slow"), await started("test/next")];
+    await using second = await startService({ settings: { ...settings, flows: first.settings.flows } });
+
+    const draining = first.stop();
+
+    expect((await second.finished(next)).task("script")).toMatchObject({ attempts: [{ state: "SUCCESS" }] });
+    await writeFile(release, "");
+    await draining;
+    expect((await second.execution(slow)).state).toBe("SUCCESS");
   });
 
   it("share out a burst of executions that reaches only one of them, and leave none waiting", async () => {

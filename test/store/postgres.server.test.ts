@@ -1,7 +1,6 @@
 import pg from "pg";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { gateId } from "../../src/model/gates.ts";
-import { openPostgres } from "../../src/store/postgres/database.ts";
 import { FencedOut } from "../../src/store/store.ts";
 import { startFaultProxy } from "../support/servers/fault-proxy.ts";
 import { freePort } from "../support/servers/free-port.ts";
@@ -235,18 +234,17 @@ describe.skipIf(await lacks("postgres"))("the PostgreSQL store", () => {
       const store = await openStore({ database: `${byName}?${options}` });
       expect(await count(store, "pg_stat_ssl WHERE pid = pg_backend_pid() AND ssl")).toBe(1);
     }
-    await expect(openPostgres(`${byName}?sslmode=verify-full`)).rejects.toThrow(/self-signed.*sslrootcert=FILE/);
-    await expect(openPostgres(byName)).rejects.toThrow(/no encryption.*sslmode/);
+    await expect(openStore({ database: `${byName}?sslmode=verify-full` })).rejects.toThrow(
+      /self-signed.*sslrootcert=FILE/,
+    );
+    await expect(openStore({ database: byName })).rejects.toThrow(/no encryption.*sslmode/);
   });
 
   describe("refuses to start, in one line and without the password,", () => {
     const SECRET = "hunter-two";
 
     async function refusal(url: string | URL) {
-      const error = await openPostgres(String(url)).then(
-        (database) => database.close(),
-        (thrown) => thrown,
-      );
+      const error = await openStore({ database: String(url) }).catch((thrown) => thrown);
       expect(error.message).not.toMatch(new RegExp(`\n|${SECRET}`));
       return error.message;
     }

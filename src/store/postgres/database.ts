@@ -1,4 +1,5 @@
 import type { Database } from "../dialect.ts";
+import { lockFolder } from "../folder-lock.ts";
 import { LEASE_MS } from "../store.ts";
 import { DatabaseClock } from "./clock.ts";
 import { blame, startupError } from "./errors.ts";
@@ -13,19 +14,24 @@ const READ_CONNECTIONS = 4;
 const READ_TIMEOUT_MS = 30_000;
 
 /** Opens the store that several nodes can share. A node has one connection to write, one for upkeep, and four to read. */
-export async function openPostgres(address: string): Promise<Database> {
+export async function openPostgres(address: string, dataFolder: string): Promise<Database> {
   const url = parseUrl(address);
+  // The folder holds no state here, but a node that starts clears it of what it takes for a crash's leftovers.
+  const lock = lockFolder(dataFolder);
   const writing = createPool(url, { max: 1, pipeline: true, query_timeout: LEASE_MS });
   const upkeep = createPool(url, { max: 1, query_timeout: READ_TIMEOUT_MS });
   const reading = createPool(url, { max: READ_CONNECTIONS, query_timeout: READ_TIMEOUT_MS });
-  const endPools = () => Promise.all([writing.end(), upkeep.end(), reading.end()]);
+  const release = async (): Promise<void> => {
+    await Promise.all([writing.end(), upkeep.end(), reading.end()]);
+    lock.close();
+  };
   const time = new DatabaseClock();
 
   try {
     await migrate(upkeep);
     await time.synchronize(upkeep);
   } catch (error) {
-    await endPools();
+    await release();
     throw startupError(error, url);
   }
 
@@ -40,7 +46,7 @@ export async function openPostgres(address: string): Promise<Database> {
     commit: (batch) => writer.commit(batch),
     async close() {
       stopUpkeep();
-      await endPools();
+      await release();
     },
   };
 }

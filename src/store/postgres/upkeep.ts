@@ -14,7 +14,7 @@ const EVICT_SILENT_NODES = `
   WHERE application_name = '${APPLICATION_NAME}' AND datname = current_database() AND backend_xid IS NOT NULL
     AND wait_event_type = 'Client' AND state_change < now() - interval '${SILENCE_MS} milliseconds'`;
 
-const JOBS_NEED_VACUUM = `SELECT 1 WHERE pg_stat_get_dead_tuples('jobs'::regclass) > ${DEAD_JOB_ROWS}`;
+const COUNT_DEAD_JOBS = "SELECT pg_stat_get_dead_tuples('jobs'::regclass) AS count";
 
 // A claim steps over the index entries of every job that ended since the last vacuum. Autovacuum comes once a minute
 // at best, and hours later when the history keeps its workers busy. Truncating would lock the table.
@@ -22,6 +22,16 @@ const VACUUM_JOBS = "VACUUM (SKIP_LOCKED, INDEX_CLEANUP ON, TRUNCATE OFF) jobs";
 
 /** Keeps the database fit for commits and the clock in step, until the returned function is called. Every node does this. */
 export function startUpkeep(pool: pg.Pool, time: DatabaseClock): () => void {
+  // A long transaction, such as a backup's, keeps dead rows from being removed. Trying again at once would be waste.
+  let deadAtLastTry = 0;
+  async function vacuumIfDue(): Promise<void> {
+    const dead: number = (await pool.query(COUNT_DEAD_JOBS)).rows[0].count;
+    if (dead < deadAtLastTry) deadAtLastTry = 0;
+    if (dead < deadAtLastTry + DEAD_JOB_ROWS) return;
+    deadAtLastTry = dead;
+    await pool.query(VACUUM_JOBS);
+  }
+
   let busy = false;
   const timer = setInterval(async () => {
     if (busy) return;
@@ -29,7 +39,7 @@ export function startUpkeep(pool: pg.Pool, time: DatabaseClock): () => void {
     try {
       await time.synchronize(pool);
       await pool.query(EVICT_SILENT_NODES);
-      if ((await pool.query(JOBS_NEED_VACUUM)).rowCount) await pool.query(VACUUM_JOBS);
+      await vacuumIfDue();
     } catch {
       // The next round tries again, and commits report a database that is down.
     }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { TriplineError } from "../../model/problem.ts";
+import { lockFolder } from "../folder-lock.ts";
 import { FORMAT_VERSION, refuseNewerFormat } from "../schema.ts";
 import { createStatements, type DdlDialect } from "../table.ts";
 import { tables } from "../tables.ts";
@@ -37,22 +37,6 @@ export function connect({ folder, role }: ThreadOptions): Connection {
     throw error;
   }
   return { database, close };
-}
-
-// The operating system drops this lock when the process dies, so a crash leaves nothing stale behind.
-function lockFolder(folder: string): Sqlite.Database {
-  const lock = new Sqlite(join(folder, "lock"), { timeout: 1000 });
-  try {
-    lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-    return lock;
-  } catch (error) {
-    lock.close();
-    if (!(error instanceof Sqlite.SqliteError) || error.code !== "SQLITE_BUSY") throw error;
-    throw new TriplineError("store.in-use", {
-      problem: `Another Tripline process is using the data folder ${folder}.`,
-      fix: "Stop it, or choose another folder with --data. Several nodes need PostgreSQL (--database).",
-    });
-  }
 }
 
 function prepare(database: Sqlite.Database, file: string): void {

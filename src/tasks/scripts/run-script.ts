@@ -32,7 +32,7 @@ export async function runScript(context: TaskContext<ScriptConfig>, kind: Script
   const folder = info.sharedFolder ?? join(host.shared(createLayout).work, id);
 
   const slots = host.shared(createSlots);
-  await slots.acquire(flow, context.onAbort);
+  await context.queued(slots.acquire(flow, context.onAbort));
   try {
     if (!info.sharedFolder) await mkdir(folder);
     return await runInFolder(context, kind, id, folder);
