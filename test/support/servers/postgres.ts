@@ -52,7 +52,8 @@ export async function startPostgres({ tls = false, settings = {} }: PostgresOpti
     stopSignal: "SIGQUIT",
     probe: () => queryOnce(tls ? `${url}?sslmode=no-verify` : url, "select 1"),
   });
-  return { ...daemon, port, url, certificate: join(folder, "data/server.crt") };
+  const dataFolder = join(folder, "data");
+  return { ...daemon, port, url, dataFolder, certificate: join(dataFolder, "server.crt") };
 }
 
 /** An empty database on that server, dropped on disposal. */
