@@ -47,9 +47,11 @@ describe("an Event Grid trigger", () => {
     await using grid = await subscribed();
     await grid.publisher("EventGrid").send([order("a", { data: { n: 1 } }), order("b", { data: { n: 2 } })]);
     await grid.publisher("EventGrid").send([order("a", { data: { n: 1 } })]);
-    await grid.publisher("CloudEvent").send([cloudEvent("c"), cloudEvent("c"), cloudEvent("c", { source: "/other" })]);
+    await grid
+      .publisher("CloudEvent")
+      .send(["/shop", "/shop", "/other"].map((source) => cloudEvent("c", { source, data: { n: 3 } })));
 
-    expect(await grid.runs()).toEqual(["c", "c", '{"n":1}', '{"n":2}']);
+    expect(await grid.runs()).toEqual(['{"n":1}', '{"n":2}', '{"n":3}', '{"n":3}']);
   });
 
   it("takes a structured CloudEvent, also after a byte order mark, and keeps long integers exact", async () => {

@@ -6,8 +6,7 @@ import type { FileContent, Host } from "../../plugin/ports.ts";
 import { type AzureConnection, azureConnectionFields, azureServiceClient, blobEndpoint } from "../azure.ts";
 import { cachedClient, settingsOf } from "../client-cache.ts";
 import { cloudRequest, guardBody, hasStatus, type RequestLimits, TRANSFER_PATIENCE } from "../cloud-request.ts";
-import { mapInParallel } from "../in-parallel.ts";
-import { isArchiveOf, originMetadata, PARTS_AT_ONCE, unquote, wholeOrParts, wholeSeconds } from "./cloud-objects.ts";
+import { isArchiveOf, originMetadata, unquote, wholeSeconds } from "./cloud-objects.ts";
 import {
   badKey,
   type CopySource,
@@ -20,6 +19,7 @@ import {
   versionOf,
   type WriteOptions,
 } from "./object-store.ts";
+import { wholeOrParts } from "./parts.ts";
 
 export async function openAzureBlob(
   host: Host,
@@ -104,7 +104,7 @@ class AzureBlobStore implements ObjectStore {
     if (Buffer.isBuffer(body)) {
       return written(await send((abortSignal) => blob.upload(body, body.length, { ...options, abortSignal })));
     }
-    const blocks = await mapInParallel(body, PARTS_AT_ONCE, async (part) => {
+    const blocks = await body(async (part) => {
       // Random, so that two writers of one blob cannot mix their blocks.
       const id = btoa(randomUUID());
       await send((abortSignal) => blob.stageBlock(id, part, part.length, { abortSignal }));

@@ -87,14 +87,14 @@ export function versionOf({ size, modifiedAt, etag }: StoredObject): string {
   return `${size}/${modifiedAt}/${etag}`;
 }
 
+const HIGH_CHARACTER = /[\ud800-\uffff]/;
+
 /** The order of S3's listings and of our marks: by UTF-8 bytes, which JavaScript's `<` does not always match. */
 export function compareKeys(first: string, second: string): number {
-  const shorter = Math.min(first.length, second.length);
-  for (let index = 0; index < shorter; index++) {
-    const difference = (first.codePointAt(index) ?? 0) - (second.codePointAt(index) ?? 0);
-    if (difference !== 0) return difference;
-  }
-  return first.length - second.length;
+  // The two orders differ only where a surrogate meets a character above the surrogates.
+  if (HIGH_CHARACTER.test(first) && HIGH_CHARACTER.test(second))
+    return Buffer.compare(Buffer.from(first), Buffer.from(second));
+  return first < second ? -1 : Number(first !== second);
 }
 
 /** Deletes this version and no other. It looks first, because some stores ignore a condition on a delete. */

@@ -4,15 +4,7 @@ import type { FileContent, Host } from "../../plugin/ports.ts";
 import { FALLBACK_REGION } from "../aws.ts";
 import { cloudRequest, guardBody, hasStatus, type RequestLimits, TRANSFER_PATIENCE } from "../cloud-request.ts";
 import { mapInParallel } from "../in-parallel.ts";
-import {
-  isArchiveOf,
-  originMetadata,
-  PARTS_AT_ONCE,
-  partSizeFor,
-  unquote,
-  wholeOrParts,
-  wholeSeconds,
-} from "./cloud-objects.ts";
+import { isArchiveOf, originMetadata, unquote, wholeSeconds } from "./cloud-objects.ts";
 import {
   badKey,
   type CopySource,
@@ -25,6 +17,7 @@ import {
   versionOf,
   type WriteOptions,
 } from "./object-store.ts";
+import { PARTS_AT_ONCE, partSizeFor, type SendParts, wholeOrParts } from "./parts.ts";
 import { type S3Connection, s3Client } from "./s3-connection.ts";
 
 // One request may copy 5 GB, but smaller ones end within their deadline and run side by side.
@@ -45,7 +38,7 @@ export async function openS3(
 
 /** How S3 writes a key in listings and notifications. Throws a URIError on a broken escape. */
 export function decodeS3Key(encoded: string): string {
-  return decodeURIComponent(encoded.replaceAll("+", " "));
+  return /[%+]/.test(encoded) ? decodeURIComponent(encoded.replaceAll("+", " ")) : encoded;
 }
 
 class S3Store implements ObjectStore {
@@ -175,7 +168,7 @@ class S3Store implements ObjectStore {
         this.client.copyObject({ ...request, MetadataDirective: "REPLACE" }, { abortSignal }),
       );
     } else {
-      const parts = byteRanges(object.size);
+      const parts: SendParts<string> = (send) => mapInParallel(byteRanges(object.size), PARTS_AT_ONCE, send);
       await this.assemble({ action, key, creation, parts, IfNoneMatch }, async (part, CopySourceRange, abortSignal) => {
         const reply = await this.client.uploadPartCopy({ ...part, ...source, CopySourceRange }, { abortSignal });
         return reply.CopyPartResult?.ETag;
@@ -230,7 +223,7 @@ class S3Store implements ObjectStore {
       action: string;
       key: string;
       creation: Creation;
-      parts: Iterable<Part> | AsyncIterable<Part>;
+      parts: SendParts<Part>;
       IfNoneMatch?: string;
     },
     sendPart: (request: PartRequest, part: Part, abortSignal: AbortSignal) => Promise<string | undefined>,
@@ -241,7 +234,7 @@ class S3Store implements ObjectStore {
     );
     const upload = { ...this.where, Key: key, UploadId };
     try {
-      const Parts = await mapInParallel(parts, PARTS_AT_ONCE, async (part, index) => {
+      const Parts = await parts(async (part, index) => {
         const request = { ...upload, PartNumber: index + 1 };
         const ETag = await cloudRequest(action, this.transferLimits, (signal) => sendPart(request, part, signal));
         return { PartNumber: request.PartNumber, ETag };

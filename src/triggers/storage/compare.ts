@@ -42,36 +42,51 @@ export async function compareListing(
     await report.missing(sightings);
   }
 
-  /** Gives the marks of those objects that have one, and notes every other mark in the range as missing. */
-  async function marksOf(objects: StoredObject[], range: KeyRange): Promise<Map<string, string>> {
-    const strays = objects.filter(({ key }) => compareKeys(key, range.after) <= 0).map(({ key }) => key);
-    const marks = await seen.get(strays);
-    for (const key of strays) missing.delete(key);
-    const listed = new Set(objects.map(({ key }) => key));
+  /** Fills in the marks of sightings that are in order and within the range. Its other marks are missing. */
+  async function merge(sightings: Sighting[], range: KeyRange): Promise<void> {
+    let next = 0;
     for await (const page of seen.pages(range)) {
       for (const { key, value } of page) {
-        if (listed.has(key)) marks.set(key, value);
-        else if (scope.isListed(key)) missing.set(key, value);
+        let sighting = sightings[next];
+        while (sighting && sighting.key !== key && compareKeys(sighting.key, key) < 0) sighting = sightings[++next];
+        if (sighting?.key === key) {
+          sighting.mark = value;
+          next++;
+        } else if (scope.isListed(key)) missing.set(key, value);
       }
       if (missing.size >= MOST_MISSING) await reportMissing();
     }
-    return marks;
+  }
+
+  /** For keys that a store lists later than their place, where the merge has already passed. */
+  async function lookUp(sightings: Sighting[]): Promise<void> {
+    const marks = await seen.get(sightings.map(({ key }) => key));
+    for (const sighting of sightings) {
+      sighting.mark = marks.get(sighting.key);
+      missing.delete(sighting.key);
+    }
+  }
+
+  function isChanged({ key, object, mark }: Sighting): boolean {
+    return object !== undefined && !isSeen(mark, object) && !object.isFolder && !scope.rejects(key);
   }
 
   async function compareRange({ after, through }: KeyRange): Promise<void> {
     let reached = after;
     for await (const page of store.list({ ...scope.listing, after: after === prefix ? undefined : after })) {
-      const objects = page.filter(({ key }) => compareKeys(key, through) <= 0);
-      const last = objects.reduce((latest, { key }) => (compareKeys(key, latest) > 0 ? key : latest), reached);
-      const marks = await marksOf(objects, { after: reached, through: last });
+      const listed = page.map((object): Sighting => ({ key: object.key, object, mark: undefined }));
+      listed.sort((first, second) => compareKeys(first.key, second.key));
+      const sightings = listed.slice(0, listed.findLastIndex(({ key }) => compareKeys(key, through) <= 0) + 1);
+      const firstAhead = sightings.findIndex(({ key }) => compareKeys(key, reached) > 0);
+      const ahead = firstAhead === -1 ? [] : sightings.slice(firstAhead);
+      const last = ahead.at(-1)?.key ?? reached;
+      await lookUp(sightings.slice(0, sightings.length - ahead.length));
+      await merge(ahead, { after: reached, through: last });
       reached = last;
-      const changed = objects
-        .filter((object) => !isSeen(marks.get(object.key), object) && !object.isFolder && !scope.rejects(object.key))
-        .map((object) => ({ key: object.key, object, mark: marks.get(object.key) }));
-      if (changed.length > 0) await report.changed(changed);
-      if (store.seekable && objects.length < page.length) break;
+      await report.changed(sightings.filter(isChanged));
+      if (store.seekable && sightings.length < page.length) break;
     }
-    await marksOf([], { after: reached, through });
+    await merge([], { after: reached, through });
   }
 
   const everything = rangeBelow(prefix);
