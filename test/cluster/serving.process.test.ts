@@ -30,7 +30,7 @@ describe.skipIf(await lacks("postgres"))("a node", () => {
       env: { TRIPLINE_TOKEN: TEST_TOKEN },
     });
 
-    expect([code, stderr]).toEqual([1, expect.stringContaining("password authentication failed")]);
+    expect([code, stderr]).toEqual([3, expect.stringContaining("password authentication failed")]);
     expect(stdout + stderr).not.toMatch(/not-the-one|\n\s+at /);
   });
 

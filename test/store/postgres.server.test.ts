@@ -143,7 +143,8 @@ describe.skipIf(await lacks("postgres"))("the PostgreSQL store", () => {
     it("says so when it cannot find out, and frees what it may have claimed on joining again", async () => {
       const { proxy, store } = await behindProxy();
 
-      void proxy.dropAfter(COMMIT).then(() => proxy.cut());
+      proxy.refuse();
+      void proxy.dropAfter(COMMIT);
       await expect(admit(store, {}, { claim: true })).rejects.toMatchObject({ code: "store.unanswered" });
       expect(store.checkLease()).toBe(false);
 
@@ -224,6 +225,16 @@ describe.skipIf(await lacks("postgres"))("the PostgreSQL store", () => {
     await server.start();
 
     expect(await count(store, "events")).toBe(1);
+  });
+
+  it("takes the password from PGPASSWORD when the URL has none", async () => {
+    const url = new URL((await postgres.create()).database);
+    vi.stubEnv("PGPASSWORD", url.password);
+    onTestFinished(() => void vi.unstubAllEnvs());
+
+    const store = await openStore({ database: Object.assign(url, { password: "" }).href });
+
+    expect(await count(store, "nodes")).toBe(1);
   });
 
   it("speaks TLS, and checks the certificate when asked to", async () => {

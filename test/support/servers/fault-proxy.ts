@@ -55,12 +55,16 @@ export async function startFaultProxy(targetPort: number) {
     port: (server.address() as AddressInfo).port,
     /** Ends every connection and refuses new ones, as when the server is down. */
     cut,
+    /** Refuses new connections, and leaves those that are open. */
+    refuse() {
+      state = "cut";
+    },
     /** Keeps and accepts connections but passes nothing, as when packets are lost. */
     stall() {
       state = "stalled";
       for (const socket of sockets) socket.pause();
     },
-    /** Ends a cut or a stall. */
+    /** Ends any of the three. */
     heal() {
       state = "open";
       for (const socket of sockets) socket.resume();
