@@ -8,7 +8,7 @@ import { listFlowFiles } from "./library/listing.ts";
 import type { LoadOptions, LoadResult } from "./load.ts";
 
 /** Finds what is wrong only between flows, such as windows that wait for each other. Each problem names its file. */
-export type CrossCheck = (flows: readonly Flow[]) => Problem[] | Promise<Problem[]>;
+export type CrossCheck = (flows: Flow[]) => Problem[] | Promise<Problem[]>;
 
 export interface ValidateOptions extends Pick<LoadOptions, "catalogue" | "limits"> {
   crossChecks?: readonly CrossCheck[];
