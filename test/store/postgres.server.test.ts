@@ -53,6 +53,18 @@ describe.skipIf(await lacks("postgres"))("the PostgreSQL store", () => {
       }
     });
 
+    it("adds a job once when they all ask for it under different flows", async () => {
+      const settings = await postgres.create();
+      const nodes = await times(3, () => openStore(settings));
+
+      for (let round = 0; round < 20; round++) {
+        const job = { kind: "wakeJob", id: `job ${round}`, jobKind: "any" } as const;
+        await times(3, (index) => nodes[index].commit({ ...job, flow: `test/${index}` }));
+      }
+
+      expect([await count(nodes[0], "jobs"), await count(nodes[0], "jobs WHERE calls = 2")]).toEqual([20, 20]);
+    });
+
     it("gives each job to one of them, and keeps a limit across them all", async () => {
       const settings = await postgres.create();
       const nodes = await times(3, () => openStore(settings));

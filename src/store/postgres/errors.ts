@@ -12,6 +12,11 @@ export function isDeadlock(error: unknown): boolean {
   return error instanceof pg.DatabaseError && error.code === DEADLOCK;
 }
 
+/** Two nodes added the same job at once, as can happen to one that belongs to no flow and so is under no flow's lock. */
+export function lostRaceForJob(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && error.constraint === "jobs_pkey";
+}
+
 /** For an error from `pg`: `unavailable`, unless the server answered that the statement itself is at fault. */
 export function blame(error: unknown): Error {
   if (error instanceof pg.DatabaseError && !SERVER_FAULTS.test(error.code ?? "08")) return error;

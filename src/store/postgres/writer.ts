@@ -3,13 +3,13 @@ import type pg from "pg";
 import { TriplineError } from "../../model/problem.ts";
 import { applyBatch, type Batch, type BatchOutcome } from "../batch.ts";
 import { isUnavailable, LEASE_MS, storeUnavailable } from "../store.ts";
-import { blame, isDeadlock } from "./errors.ts";
+import { blame, isDeadlock, lostRaceForJob } from "./errors.ts";
 import { Session } from "./session.ts";
 import { once } from "./statements.ts";
 import { postgresTransaction } from "./transaction.ts";
 import { SILENCE_MS } from "./upkeep.ts";
 
-const DEADLOCK_TRIES = 5;
+const MOST_TRIES = 5;
 const SETTLE_RETRY_MS = 200;
 
 // Set for each transaction, since a pooler keeps nothing from one to the next.
@@ -43,8 +43,8 @@ export class Writer {
       try {
         return await this.attempt(batch);
       } catch (error) {
-        if (!isDeadlock(error)) throw error;
-        if (tries === DEADLOCK_TRIES) throw storeUnavailable("its transactions keep deadlocking");
+        if (tries < MOST_TRIES && (isDeadlock(error) || lostRaceForJob(error))) continue;
+        throw isDeadlock(error) ? storeUnavailable("its transactions keep deadlocking") : error;
       }
     }
   }
