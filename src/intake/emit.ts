@@ -1,4 +1,5 @@
 import type { Admission, MarkChange } from "../model/event.ts";
+import { maskValue } from "../model/masking.ts";
 import type { SourceEvent } from "../plugin/trigger.ts";
 import type { Admit } from "../store/rules/admit.ts";
 import type { CommitOptions } from "../store/store.ts";
@@ -30,7 +31,7 @@ export function admitChange(
 }
 
 export async function admitPrepared(
-  { store, jobs }: IntakeParts,
+  { store, jobs, surroundings }: IntakeParts,
   bound: BoundTrigger,
   prepared: PreparedEvent[],
   position?: MarkChange[],
@@ -45,7 +46,7 @@ export async function admitPrepared(
   } finally {
     for (const [index, { event, labels }] of prepared.entries()) {
       const admission = admissions[index];
-      if (admission?.state) admission.labels = labels;
+      if (admission?.state) admission.labels = maskValue(labels, surroundings);
       if (!event.execution) continue;
       jobs.launch(flow, event.execution, admission?.state, {
         id: event.id,

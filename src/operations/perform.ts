@@ -52,7 +52,9 @@ export function parseInput({ input, body }: Operation, given: Record<string, unk
   const unstorable = Object.keys(given).find((field) => field !== body && holdsNul(given[field]));
   if (unstorable) throw badInput(`${unstorable} holds a NUL character.`, "Leave it out.");
 
-  const parsed = input.safeParse(given, { error: (issue) => (issue.input === undefined ? "Required" : undefined) });
+  const parsed = input.safeParse(given, {
+    error: (issue) => (issue.input === undefined ? "It is required" : undefined),
+  });
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`);
   throw badInput(faults.map((fault) => fault.replace(/\.?$/, ".")).join(" "));
