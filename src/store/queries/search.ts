@@ -116,10 +116,9 @@ function select(
   { table, first, beyond }: Search,
   { index, within, tests }: Lane,
 ): { from: string; order: string; parameters: Parameters } {
-  // Comparing the pair, and ordering by it, leaves either planner no choice of index.
-  const range = index
-    ? `(${index.column}, id) >= (:lane, :first) AND (${index.column}, id) < (:lane, :beyond)`
-    : "id >= :first AND id < :beyond";
+  // With a list, unlike with `=`, only this index gives the order. Comparing the pair would do that too, but
+  // PostgreSQL then reads on past `first`, to the lane's oldest row.
+  const range = `${index ? `${index.column} IN (:lane, :lane) AND ` : ""}id >= :first AND id < :beyond`;
   const conditions = within ? [within, ...tests] : tests;
   return {
     from: `FROM ${table} WHERE ${[range, ...conditions.map(({ sql }) => `(${sql})`)].join(" AND ")}`,
