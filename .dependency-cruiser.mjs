@@ -8,7 +8,7 @@ const mayImport = {
   store: [],
   triggers: ["plugin", "connectors", "calendar"],
   tasks: ["plugin", "connectors", "calendar"],
-  flow: ["plugin", "expression"],
+  flow: ["plugin", "expression", "calendar"],
   jobs: ["store"],
   intake: ["flow", "plugin", "calendar", "jobs", "store"],
   runner: ["flow", "plugin", "calendar", "jobs", "store"],

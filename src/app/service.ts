@@ -2,6 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { Library } from "../flow/library.ts";
 import { Intake } from "../intake/intake.ts";
+import { Listeners } from "../intake/notices/listeners.ts";
 import { Jobs } from "../jobs/jobs.ts";
 import { runPruning, wakePruning } from "../jobs/pruning.ts";
 import { type Clock, systemClock } from "../model/clock.ts";
@@ -61,7 +62,9 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   });
   const checkRoom = diskReserveCheck(settings.data, settings.diskReserve);
 
-  const parts = { host, store, jobs, flows, catalogue, storage, surroundings, retention, checkRoom };
+  const listeners = new Listeners();
+
+  const parts = { listeners, host, store, jobs, flows, catalogue, storage, surroundings, retention, checkRoom };
   const intake = new Intake(parts);
   const runner = new Runner({ ...parts, triggers: intake, onLog });
   jobs.handle("execution", (job) => runner.run(job));
@@ -70,7 +73,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   let stopping: Promise<void> | undefined;
   async function stop(): Promise<void> {
     await flows.stop();
-    await jobs.drain(settings.drainTimeout);
+    await Promise.all([jobs.drain(settings.drainTimeout), intake.guests.stop()]);
     intake.stop();
     await host[Symbol.asyncDispose]();
     await store.close();

@@ -13,12 +13,15 @@ export function compileCondition(node: MapNode, site: Site, loader: Loader): (Fi
   const step = loader.compileStep<ConditionDefinition, typeof conditionKeys>("condition", node);
   if (!step) return undefined;
   const { definition, config, ownNode } = step;
+  const given = toData(ownNode);
   const readsEvent = definition.readsEvent === true || step.reads.has("trigger");
   // So that a condition that holds this one reads the event too.
   if (readsEvent) site.usage.names.add("trigger");
   return {
     type: definition.type,
-    label: `${definition.type} ${toJson(toData(ownNode))}`,
+    label: `${definition.type} ${toJson(given)}`,
+    given,
+    config,
     readsEvent,
     holds: testOf(definition, config),
   };

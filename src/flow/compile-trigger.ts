@@ -5,7 +5,7 @@ import type { Site } from "./config/site.ts";
 import type { RenderedKey } from "./keys/fields.ts";
 import type { triggerKeys } from "./keys/trigger.ts";
 import type { Loader } from "./loader.ts";
-import { type MapNode, toData } from "./yaml/nodes.ts";
+import { type MapNode, nearestNode, toData } from "./yaml/nodes.ts";
 
 export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trigger | undefined {
   const earlierReadings = loader.readings.length;
@@ -18,6 +18,13 @@ export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trig
   const { definition, ownNode, config } = step;
   const { type: _type, when, conditions = [], ...common } = step.common;
   loader.triggerNodes.push(step.node);
+  if (common.batch && definition.timetable) {
+    loader.problems.add(nearestNode(step.node, ["batch"]).offset, {
+      code: "flow.batched-slots",
+      problem: "Each time of a schedule or window has its own execution and state, so they cannot be batched.",
+      fix: "Make the schedule less frequent, or the window longer.",
+    });
+  }
   return {
     ...(common as Required<typeof common>),
     at: loader.problems.locate(node.offset),
@@ -26,6 +33,7 @@ export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trig
     config,
     allowConcurrent: common.allowConcurrent ?? definition.concurrent,
     stateKey: common.stateKey ?? common.id,
+    reads: new Set(readings.map(({ path }) => path[0] ?? "")),
     filters: [...(when ? [whenFilter(when)] : []), ...(conditions as (ChildCondition & Filter)[])],
   };
 }

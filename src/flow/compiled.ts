@@ -1,3 +1,5 @@
+import type { Timeline } from "../calendar/timeline.ts";
+import type { Zone } from "../calendar/zone.ts";
 import type { FlowKey, Labels, RetryPolicy } from "../model/execution.ts";
 import type { LogLevel } from "../model/log.ts";
 import type { SourceLocation } from "../model/problem.ts";
@@ -32,6 +34,7 @@ export interface Flow {
   readonly labels: Labels | undefined;
   readonly variables: Data | undefined;
   readonly concurrency: Concurrency | undefined;
+  readonly rateLimit: RateLimit | undefined;
   readonly retry: RetryPolicy | undefined;
   readonly triggers: readonly Trigger[];
   readonly tasks: readonly Task[];
@@ -50,6 +53,15 @@ export interface Flow {
 export interface Concurrency {
   readonly limit: number;
   readonly behavior: "QUEUE" | "CANCEL" | "FAIL";
+  readonly key?: Rendered<string>;
+  readonly total?: number;
+}
+
+export interface RateLimit {
+  readonly limit: number;
+  /** In milliseconds. */
+  readonly per: number;
+  readonly key?: Rendered<string>;
 }
 
 export interface Task {
@@ -81,8 +93,21 @@ export interface Filter {
   readonly label: string;
   /** When false, it can be asked before a poll. */
   readonly readsEvent: boolean;
+  /** Of a condition. */
+  readonly config?: Rendered<Config>;
   holds(scope: Scope): MaybePromise<boolean>;
 }
+
+/** Times are in milliseconds, and Infinity where they do not apply. */
+export interface Batching {
+  readonly key?: Rendered<string>;
+  readonly size: number;
+  readonly maxWait: number;
+  readonly quiet: number;
+  readonly until?: Rendered<boolean>;
+}
+
+export type Expectation = { readonly every: number } | { readonly deadlines: Timeline; readonly zone: Zone };
 
 export interface Trigger {
   readonly id: string;
@@ -104,6 +129,10 @@ export interface Trigger {
   readonly labels: Rendered<Labels> | undefined;
   /** `window` is in milliseconds, and Infinity for `forever`. */
   readonly dedupe: { readonly key: Rendered<string>; readonly window: number } | undefined;
+  readonly batch: Batching | undefined;
+  readonly expect: Expectation | undefined;
+  /** The top-level names that the templates in its keys read. */
+  readonly reads: ReadonlySet<string>;
 }
 
 /** The flows that this node knows. */

@@ -1,5 +1,9 @@
 import type { Stop } from "../model/execution.ts";
-import { type GateRequest, gateId } from "../model/gates.ts";
+import { type FlowLimits, type GateRequest, gateId } from "../model/gates.ts";
+import { andThen } from "../model/maybe.ts";
+import { storableKey } from "../model/storable-key.ts";
+import type { Scope } from "../model/template.ts";
+import type { MaybePromise } from "../model/value.ts";
 import type { Concurrency, Flow, Trigger } from "./compiled.ts";
 
 const UNLIMITED = Number.MAX_SAFE_INTEGER;
@@ -16,19 +20,38 @@ function refusal({ limit, behavior }: Concurrency): Stop | undefined {
   return { state: behavior === "FAIL" ? "FAILED" : "CANCELLED", reason };
 }
 
-/** The gates that a new execution must pass, in the order that all executions share. */
-export function gatesFor(flow: Flow, trigger: Trigger | undefined): GateRequest[] {
+/** The gates that a new execution must pass, in the order that all share: trigger, key, flow, rate. */
+export function gatesFor(flow: Flow, trigger: Trigger | undefined, scope: () => Scope): MaybePromise<GateRequest[]> {
+  const { concurrency, rateLimit } = flow;
   const gates: GateRequest[] = [];
   if (trigger && !trigger.allowConcurrent) gates.push({ id: triggerGateId(flow, trigger), capacity: 1 });
-  const { concurrency } = flow;
-  if (concurrency) {
-    gates.push({ id: gateId(flow.key, "flow"), capacity: concurrency.limit, whenFull: refusal(concurrency) });
-  }
-  return gates;
+  if (!concurrency && !rateLimit) return gates;
+
+  return andThen(concurrency?.key?.render(scope()), (key) =>
+    andThen(rateLimit?.key?.render(scope()), (rateKey) => {
+      if (concurrency) gates.push(...concurrencyGates(flow, concurrency, key));
+      if (rateLimit) {
+        const id = gateId(flow.key, "rate", rateKey && storableKey(rateKey));
+        gates.push({ id, capacity: rateLimit.limit, period: rateLimit.per });
+      }
+      return gates;
+    }),
+  );
 }
 
-/** This revision's limits by kind of gate, for the executions that earlier revisions left waiting. */
-export function gateCapacities(flow: Flow): Record<string, number> {
-  const ofTriggers = flow.triggers.map((trigger) => [triggerKind(trigger), trigger.allowConcurrent ? UNLIMITED : 1]);
-  return { flow: flow.concurrency?.limit ?? UNLIMITED, ...Object.fromEntries(ofTriggers) };
+function concurrencyGates(flow: Flow, concurrency: Concurrency, key: string | undefined): GateRequest[] {
+  const { limit, total } = concurrency;
+  const id = key === undefined ? gateId(flow.key, "flow") : gateId(flow.key, "key", storableKey(key));
+  const own = { id, capacity: limit, whenFull: refusal(concurrency) };
+  return total === undefined ? [own] : [own, { id: gateId(flow.key, "total"), capacity: total }];
+}
+
+/** This revision's limits, for the executions that earlier revisions left waiting. */
+export function limitsOf({ triggers, concurrency, rateLimit }: Flow): FlowLimits {
+  const ofTriggers = triggers.map((trigger) => [triggerKind(trigger), trigger.allowConcurrent ? UNLIMITED : 1]);
+  const limit = concurrency?.limit ?? UNLIMITED;
+  // Adding or removing the key never lets a backlog loose: it keeps to the new limit in its old way.
+  const total = concurrency?.key ? (concurrency.total ?? UNLIMITED) : limit;
+  const capacities = { flow: limit, key: limit, total, rate: rateLimit?.limit ?? UNLIMITED };
+  return { capacities: { ...capacities, ...Object.fromEntries(ofTriggers) }, ratePeriod: rateLimit?.per ?? 0 };
 }

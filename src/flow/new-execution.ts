@@ -1,4 +1,5 @@
-import type { Labels, NewExecution, Particulars } from "../model/execution.ts";
+import { type ClosedBy, isBatch } from "../model/batch.ts";
+import type { Labels, NewExecution, Particulars, TaskRun } from "../model/execution.ts";
 import { parseFileUri } from "../model/file-uri.ts";
 import { newId } from "../model/ids.ts";
 import { toJson } from "../model/json.ts";
@@ -7,6 +8,7 @@ import type { FinalState } from "../model/states.ts";
 import type { Scope } from "../model/template.ts";
 import type { Data, MaybePromise } from "../model/value.ts";
 import type { Flow, Trigger } from "./compiled.ts";
+import { withNames } from "./config/plan.ts";
 import { gatesFor } from "./gates.ts";
 
 export interface ExecutionRequest {
@@ -19,6 +21,8 @@ export interface ExecutionRequest {
   /** `inputs` as given, and `labels` besides the flow's own. */
   particulars?: Particulars;
   startAt?: number;
+  /** The execution that this one retries. */
+  takesGatesOf?: string;
 }
 
 export interface PlannedExecution {
@@ -35,6 +39,9 @@ export interface ExecutionFacts {
   readonly triggerVariables: Data | undefined;
   readonly createdAt: number;
   readonly particulars: Particulars;
+  /** What templates see as `outputs`. */
+  readonly taskOutputs: Data;
+  allTaskRuns(): TaskRun[];
 }
 
 export interface Ending {
@@ -44,16 +51,21 @@ export interface Ending {
 
 /** Every execution is made here, whatever starts it. Throws a TriplineError if its inputs are not valid. */
 export function planExecution(request: ExecutionRequest): MaybePromise<PlannedExecution> {
-  const { flow, scope, now, trigger, particulars: given, startAt } = request;
+  const { flow, scope, now, trigger, particulars: given, startAt, takesGatesOf } = request;
   return andThen(flow.resolveInputs(given?.inputs, scope), (inputs) => {
     const labels = given?.labels ? { ...flow.labels, ...given.labels } : flow.labels;
-    const gates = gatesFor(flow, trigger);
     const execution: NewExecution = { id: request.id ?? newId(now), revision: flow.revision, createdAt: now };
     if (given || inputs || labels) execution.particulars = toJson({ ...given, inputs, labels });
-    if (gates.length > 0) execution.gates = gates;
     if (startAt !== undefined) execution.startAt = startAt;
     if (given?.grantedFiles) execution.pins = ownersOf(given.grantedFiles);
-    return { execution, labels };
+    if (takesGatesOf) return { execution: { ...execution, takesGatesOf }, labels };
+
+    const keyScope = (): Scope =>
+      withNames(scope, { inputs, labels, ...(given?.trigger && { trigger: given.trigger }) });
+    return andThen(gatesFor(flow, trigger, keyScope), (gates) => {
+      if (gates.length > 0) execution.gates = gates;
+      return { execution, labels };
+    });
   });
 }
 
@@ -62,7 +74,22 @@ export function ownersOf(grantedFiles: string[]): string[] {
   return [...new Set(grantedFiles.map((grant) => parseFileUri(grant)?.id ?? grant))];
 }
 
-/** What templates see as `trigger` for an event's stored data. */
+/** What an execution's templates see as `trigger`, given the stored data of its event. */
 export function triggerVariables(trigger: Trigger | undefined, data: Data): Data {
+  if (isBatch(data)) {
+    const events = data.events.map((event) => eventVariables(trigger, event));
+    return batchVariables(data.$batch.key, data.$batch.closedBy, events);
+  }
+  const variables = eventVariables(trigger, data);
+  // The flow is written for batches, so an event that is replayed alone makes a batch of one.
+  return trigger?.batch ? batchVariables("", "replay", [variables]) : variables;
+}
+
+export function batchVariables(key: string, closedBy: ClosedBy, events: Data[]): Data {
+  return { events, key, closedBy, count: events.length };
+}
+
+/** One event, as templates see it. */
+export function eventVariables(trigger: Trigger | undefined, data: Data): Data {
   return trigger?.definition.variables?.(data) ?? data;
 }

@@ -1,13 +1,17 @@
 import type { Flow } from "../flow/compiled.ts";
 import type { RunningJob } from "../jobs/running-job.ts";
+import { parseJson } from "../model/json.ts";
 import { describeError } from "../model/problem.ts";
+import type { Data } from "../model/value.ts";
 import { heldEvents } from "../store/queries/events.ts";
 import { findTrigger } from "../store/queries/triggers.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { EventRow } from "../store/schema.ts";
 import { isUnavailable } from "../store/store.ts";
+import { batchTicket } from "./batches/ticket.ts";
 import { triggerOf } from "./bound-trigger.ts";
 import type { IntakeParts } from "./parts.ts";
+import { eventScope } from "./prepare.ts";
 import { startOfEvent } from "./starts.ts";
 
 const AT_ONCE = 200;
@@ -27,7 +31,14 @@ export async function releaseHeldEvents(parts: IntakeParts, job: RunningJob): Pr
 
 async function release(parts: IntakeParts, event: EventRow): Promise<Change> {
   try {
-    const start = await startOfEvent(parts, await flowFor(parts, event), event, "Held while the trigger was paused.");
+    const flow = await flowFor(parts, event);
+    const trigger = triggerOf(flow, event.triggerId);
+    if (trigger?.batch) {
+      const ticket = await batchTicket(trigger.batch, eventScope(parts, flow, trigger, parseJson(event.data) as Data));
+      const joiner = { flow: flow.key, triggerId: trigger.id, revision: flow.revision, eventId: event.id };
+      return { kind: "batchHeld", ...joiner, size: event.data.length, ticket };
+    }
+    const start = await startOfEvent(parts, flow, event, "Held while the trigger was paused.");
     return { ...start, event: { ...start.event, onlyIf: "HELD" } };
   } catch (error) {
     if (isUnavailable(error)) throw error;

@@ -5,6 +5,7 @@ import type { Catalogue } from "../plugin/catalogue.ts";
 import type { Host } from "../plugin/ports.ts";
 import type { FileStorage } from "../store/files/storage.ts";
 import type { Store } from "../store/store.ts";
+import type { Listeners } from "./notices/listeners.ts";
 
 /** What intake is built from. */
 export interface IntakeParts {
@@ -12,6 +13,7 @@ export interface IntakeParts {
   readonly store: Store;
   readonly jobs: Jobs;
   readonly flows: Flows;
+  readonly listeners: Listeners;
   readonly catalogue: Catalogue;
   readonly storage: FileStorage;
   readonly surroundings: Surroundings;

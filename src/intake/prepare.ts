@@ -1,5 +1,6 @@
 import type { Filter, Flow, Trigger } from "../flow/compiled.ts";
-import { type PlannedExecution, planExecution, triggerVariables } from "../flow/new-execution.ts";
+import { withNames } from "../flow/config/plan.ts";
+import { eventVariables, type PlannedExecution, planExecution } from "../flow/new-execution.ts";
 import { FlowScope } from "../flow/scope.ts";
 import type { Labels, Particulars } from "../model/execution.ts";
 import { newId } from "../model/ids.ts";
@@ -13,6 +14,7 @@ import type { SourceEvent } from "../plugin/trigger.ts";
 import type { NewEvent } from "../store/rules/admit.ts";
 import type { Identity } from "../store/rules/identities.ts";
 import { isUnavailable } from "../store/store.ts";
+import { batchTicket } from "./batches/ticket.ts";
 import { type BoundTrigger, stateScope } from "./bound-trigger.ts";
 import type { IntakeParts } from "./parts.ts";
 
@@ -45,7 +47,18 @@ export async function prepareEvent(
     if (trigger.dedupe)
       event.identities = [...(event.identities ?? []), await dedupeKey(bound, trigger.dedupe, scope, now)];
 
-    const { execution, labels } = await planForEvent({ flow, trigger, scope, now, particulars });
+    if (trigger.batch) {
+      event.batch = await batchTicket(trigger.batch, scope);
+      return { event };
+    }
+    const inherited = trigger.definition.observer?.inheritance?.(source.data);
+    const { execution, labels } = await planForEvent({
+      flow,
+      trigger,
+      scope,
+      now,
+      particulars: inherited ?? particulars,
+    });
     event.execution = execution;
     return { event, labels };
   } catch (error) {
@@ -72,10 +85,12 @@ export function eventScope(
   data: Data,
 ): Scope {
   let variables: Data | undefined;
-  return new FlowScope(flow, surroundings, () => {
-    variables ??= triggerVariables(trigger, data);
+  const scope = new FlowScope(flow, surroundings, () => {
+    variables ??= eventVariables(trigger, data);
     return variables;
   });
+  const names = trigger?.definition.observer?.names?.(data);
+  return names ? withNames(scope, names) : scope;
 }
 
 /** On a trigger that polls, a filter that reads no event puts the poll off instead of dropping what it would find. */

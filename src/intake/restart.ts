@@ -4,13 +4,12 @@ import type { Particulars } from "../model/execution.ts";
 import { parseJson, toJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
 import type { State } from "../model/states.ts";
-import type { Data } from "../model/value.ts";
 import { findEvent } from "../store/queries/events.ts";
 import { readJournal } from "../store/queries/executions.ts";
 import type { ExecutionRow } from "../store/schema.ts";
 import { triggerOf } from "./bound-trigger.ts";
 import type { IntakeParts } from "./parts.ts";
-import { eventScope } from "./prepare.ts";
+import { storedEventScope } from "./plan-stored-event.ts";
 import { rewindJournal } from "./rewind.ts";
 import { refuseDisabled } from "./starts.ts";
 
@@ -38,7 +37,7 @@ export async function restartExecution(
   const event = row.eventId === null ? undefined : await findEvent(store.read, row.eventId);
   const particulars = parseJson(row.particulars ?? "{}") as Particulars;
   const scope = event
-    ? eventScope(parts, flow, trigger, parseJson(event.data) as Data)
+    ? storedEventScope(parts, flow, trigger, event.data)
     : new FlowScope(flow, parts.surroundings, () => particulars.trigger ?? {});
   // Its inputs were checked when it began, and stay as they are.
   const asBefore = { ...flow, resolveInputs: () => particulars.inputs };

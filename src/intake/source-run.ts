@@ -30,11 +30,12 @@ export class SourceRun {
     private readonly flow: Flow,
     private readonly trigger: Trigger,
     private readonly signal: AbortSignal,
+    /** Of the trigger's job. A guest has none, and leaves the health to the node that does. */
     private readonly fence: Fence | undefined,
   ) {
     this.health = new Health({ flow: flow.key, triggerId: trigger.id }, parts.host.clock, (report) => {
       // The next report says the same, and a lost job is noticed elsewhere.
-      parts.store.commit(report, { fence }).catch(() => undefined);
+      if (fence) parts.store.commit(report, { fence }).catch(() => undefined);
     });
   }
 

@@ -2,15 +2,14 @@ import type { Flow } from "../flow/compiled.ts";
 import { planExecution } from "../flow/new-execution.ts";
 import { FlowScope } from "../flow/scope.ts";
 import type { Particulars } from "../model/execution.ts";
-import { parseJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
 import { storableKey } from "../model/storable-key.ts";
-import type { Data } from "../model/value.ts";
+import { alertNotice, type Notify } from "../store/rules/notices.ts";
 import type { Start, Started } from "../store/rules/start.ts";
 import type { EventRow } from "../store/schema.ts";
 import { triggerOf } from "./bound-trigger.ts";
 import type { IntakeParts } from "./parts.ts";
-import { eventScope, planForEvent } from "./prepare.ts";
+import { planStoredEvent } from "./plan-stored-event.ts";
 
 export interface ManualRun {
   flow: Flow;
@@ -33,14 +32,26 @@ export async function startManualRun(parts: IntakeParts, run: ManualRun): Promis
       ? undefined
       : { key: `${flow.key} ${storableKey(idempotencyKey)}`, keepUntil: now + parts.retention };
 
+  const notice = manualRunNotice(parts, run, execution.id);
+
   execution.claim = jobs.reserve(flow.key);
   let started: Started | undefined;
   try {
-    started = await store.commit({ kind: "start", flow: flow.key, execution, identity });
+    started = await store.commit({ kind: "start", flow: flow.key, execution, identity, notice });
     return started;
   } finally {
     jobs.launch(flow.key, execution, started?.state);
   }
+}
+
+function manualRunNotice(
+  { listeners }: IntakeParts,
+  { flow, particulars }: ManualRun,
+  executionId: string,
+): Notify | undefined {
+  if (listeners.of("MANUAL_RUN", flow.key).length === 0) return undefined;
+  const message = `${flow.key} was run by hand${particulars?.startedBy ? `, by ${particulars.startedBy}` : ""}.`;
+  return alertNotice("MANUAL_RUN", flow.key, { message, executionId });
 }
 
 /** Runs a stored event again, on the flow's current revision and past its filters and deduplication. */
@@ -58,7 +69,10 @@ export async function replayEvent(parts: IntakeParts, event: EventRow, particula
   parts.checkRoom();
   const linked = { originalId: event.executionId ?? undefined, ...particulars };
   const start = await startOfEvent(parts, flow, event, `Replayed after it was ${event.outcome}.`, linked);
-  return parts.store.commit({ ...start, execution: { ...start.execution, pins: [event.id] } });
+  return parts.store.commit({
+    ...start,
+    execution: { ...start.execution, pins: [event.id, ...(start.execution.pins ?? [])] },
+  });
 }
 
 export async function startOfEvent(
@@ -69,8 +83,7 @@ export async function startOfEvent(
   particulars?: Particulars,
 ): Promise<Start & Required<Pick<Start, "event">>> {
   const trigger = triggerOf(flow, triggerId);
-  const scope = eventScope(parts, flow, trigger, parseJson(data) as Data);
-  const { execution } = await planForEvent({ flow, trigger, scope, now: parts.host.clock.now(), particulars });
+  const { execution } = await planStoredEvent(parts, flow, trigger, data, particulars);
   return { kind: "start", flow: flow.key, execution, event: { id, triggerId, reason } };
 }
 

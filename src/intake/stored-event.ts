@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Config, Flow, Trigger } from "../flow/compiled.ts";
+import { BATCH_JSON_START, type BatchData } from "../model/batch.ts";
 import { parseFileUri } from "../model/file-uri.ts";
 import { parseJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
@@ -33,6 +34,12 @@ export async function loadStoredEvent(parts: IntakeParts, eventId: string): Prom
       return { ...bound.context, eventId, data: parseJson(event.data) as Data, signal, remember };
     },
   };
+}
+
+/** The events from a source that an execution's event stands for: itself, or those of its batch. */
+export async function sourceEventIds({ store }: IntakeParts, eventId: string): Promise<string[]> {
+  const data = (await findEvent(store.read, eventId))?.data;
+  return data?.startsWith(BATCH_JSON_START) ? (JSON.parse(data) as BatchData).$batch.eventIds : [eventId];
 }
 
 /** Opens any file by its URI, from our storage or from its trigger's source. The caller has checked the right to. */

@@ -1,5 +1,5 @@
 import type { Flow } from "../flow/compiled.ts";
-import { gateCapacities } from "../flow/gates.ts";
+import { limitsOf } from "../flow/gates.ts";
 import { SOURCE_LANE } from "../store/lanes.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { WakeJob } from "../store/rules/jobs.ts";
@@ -22,17 +22,24 @@ export function followFlow(key: string, before: Flow | undefined, now: Flow | un
   // Cursors follow their flows themselves.
   const triggerIds = new Set(triggers.filter((trigger) => !isTimeTrigger(trigger)).map(({ id }) => id));
   const changes = [...triggerIds].flatMap((triggerId) => wakeTrigger({ flow: key, triggerId }));
-  return now ? [...changes, { kind: "resizeGates", flow: key, capacities: gateCapacities(now) }] : changes;
+  for (const { id: triggerId, expect, definition } of triggers) {
+    if (expect) changes.push(wakeTriggerJob("expect", { flow: key, triggerId }));
+    if (definition.observer) changes.push(wakeTriggerJob("stuck", { flow: key, triggerId }));
+  }
+  if (triggers.some(({ batch }) => batch)) changes.push({ kind: "wakeBatches", flow: key });
+  if (now) changes.push({ kind: "resizeGates", flow: key, limits: limitsOf(now) });
+  return changes;
 }
 
 export function pauseTrigger(trigger: TriggerRef, because: string): Change[] {
-  return [{ kind: "setPaused", ...trigger, because }, ...wakeTrigger(trigger)];
+  return [{ kind: "setPaused", ...trigger, because }, ...wakeTrigger(trigger), wakeTriggerJob("expect", trigger)];
 }
 
 export function resumeTrigger(trigger: TriggerRef): Change[] {
   return [
     { kind: "setPaused", ...trigger, because: null },
     ...wakeTrigger(trigger),
+    wakeTriggerJob("expect", trigger),
     wakeTriggerJob("release", trigger),
   ];
 }

@@ -40,6 +40,8 @@ export interface Particulars {
   retried?: { attempts: number; firstStartedAt: number };
   /** What it may read besides its own files and its event's: URIs, or ids that stand for all of an owner's files. */
   grantedFiles?: string[];
+  /** The flows whose executions led to this one through Flow triggers and subflows. None of them is triggered by it. */
+  causes?: FlowKey[];
   /** The person or token that started it. */
   startedBy?: string;
 }
@@ -51,6 +53,8 @@ export interface NewExecution {
   /** JSON of `Particulars`. */
   particulars?: string;
   gates?: GateRequest[];
+  /** An execution that ends in the same commit. This one takes over its gates, and so its place in every queue. */
+  takesGatesOf?: string;
   /** Lower goes first, and 0 is live work. */
   priority?: number;
   startAt?: number;

@@ -5,11 +5,24 @@ export interface GateRequest {
   capacity: number;
   /** Ends the execution like this instead of letting it wait. */
   whenFull?: Stop;
+  /** Makes it a rate limit, which must come last: the place is given back this long after the execution starts. */
+  period?: number;
+}
+
+export interface FlowLimits {
+  /** By kind of gate. */
+  capacities: Record<string, number>;
+  ratePeriod: number;
 }
 
 /** Every gate belongs to a flow, so that flow's lock guards it. Gates of one kind share a capacity. */
 export function gateId(flow: FlowKey, kind: string, name = ""): string {
   return `${flow} ${kind} ${name}`;
+}
+
+export function splitGateId(id: string): { flow: FlowKey; kind: string } {
+  const [flow = "", kind = ""] = id.split(" ", 2);
+  return { flow, kind };
 }
 
 /** Bounds the ids of a flow's gates, or of those of one kind: `first <= id < beyond`. */

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { parseDuration } from "../model/duration.ts";
+import type { Labels } from "../model/execution.ts";
+import { TriplineError } from "../model/problem.ts";
 import type { Place, ShellText } from "../model/template.ts";
 import type { Data, MaybePromise, Value } from "../model/value.ts";
 
@@ -17,6 +19,8 @@ export interface ChildTask {
 /** A compiled condition. A condition that holds others can only hand it back to `holds`. */
 export interface ChildCondition {
   readonly type: string;
+  /** Its keys as written. */
+  readonly given: Data;
 }
 
 /** Picks the place from the whole task as written and, inside a map, from the entry's key. */
@@ -101,6 +105,35 @@ export function childTask(): z.ZodType<ChildTask> {
 export function childCondition(): z.ZodType<ChildCondition> {
   return withRole(z.custom<ChildCondition>(), { built: { kind: "condition" } });
 }
+
+/** Text that `read` turns into a value. A TriplineError that it throws becomes a problem with the field. */
+export function readText<T>(format: string, read: (text: string) => T): z.ZodType<T, string> {
+  const schema = z.string().transform((text, context) => {
+    try {
+      return read(text);
+    } catch (error) {
+      if (!(error instanceof TriplineError)) throw error;
+      context.addIssue(error.message);
+      return z.NEVER;
+    }
+  });
+  return withRole(schema, { format });
+}
+
+/** As a map, or as a list of keys and values. */
+export const labels: z.ZodType<Labels> = z
+  .union([
+    z.record(z.string(), z.string()),
+    z.array(
+      z.strictObject({
+        key: z.string().min(1).describe("The label's name."),
+        value: z.string().describe("Its value."),
+      }),
+    ),
+  ])
+  .transform((given) =>
+    Array.isArray(given) ? Object.fromEntries(given.map(({ key, value }) => [key, value])) : given,
+  );
 
 /** An ISO-8601 duration, as milliseconds. Give it a default with `.prefault("PT1M")`. */
 export function duration(): z.ZodType<number, string> {

@@ -5,6 +5,7 @@ import type { Admission, MarkChange } from "../model/event.ts";
 import type { FinalState } from "../model/states.ts";
 import type { Data } from "../model/value.ts";
 import type { Definition } from "./definition.ts";
+import type { Observer } from "./observer.ts";
 import type { EventFiles, Host, Marks } from "./ports.ts";
 import type { FinishedExecution, PushReply, PushRequest } from "./push.ts";
 
@@ -129,6 +130,9 @@ export interface TriggerDefinition<Schema extends z.ZodObject = z.ZodObject> ext
   timetable?(config: z.output<Schema>): Timetable;
   /** For a trigger with windows: the others that it waits for, judged from the trigger as written. */
   upstreams?(given: Data): Upstream[];
+
+  /** For a trigger whose source is the service itself. */
+  observer?: Observer<z.output<Schema>>;
 
   /** Serves an event's file that is not in our storage. */
   openFile?(context: StoredEventContext<z.output<Schema>>, name: string): Promise<{ body: Readable; size: number }>;

@@ -77,6 +77,7 @@ async function planSuccessor(execution: Execution, { retryAt }: Halt): Promise<v
     scope: new FlowScope(flow, execution.parts.surroundings),
     now: execution.now(),
     startAt: retryAt,
+    takesGatesOf: id,
     particulars: {
       ...particulars,
       originalId: particulars.originalId ?? id,
@@ -85,5 +86,5 @@ async function planSuccessor(execution: Execution, { retryAt }: Halt): Promise<v
     },
   });
   const event = eventId && trigger ? { id: eventId, triggerId: trigger.id, reason: "Retried." } : undefined;
-  execution.lastChanges.push({ kind: "start", flow: flow.key, execution: planned.execution, event });
+  execution.lastChanges.push({ kind: "startRetry", flow: flow.key, execution: planned.execution, event });
 }

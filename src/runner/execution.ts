@@ -15,7 +15,7 @@ import type { ExecutionStart } from "../store/rules/claim.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { JournalRow } from "../store/schema.ts";
 import { Abort } from "./abort.ts";
-import { readForTemplate, sizeForTemplate } from "./files.ts";
+import { readForTemplate, sizeForTemplate, uriForTemplate } from "./files.ts";
 import type { Frame } from "./frame.ts";
 import { Journal } from "./journal.ts";
 import type { RunnerParts } from "./parts.ts";
@@ -110,6 +110,7 @@ export class Execution implements ExecutionFacts {
       ...this.parts.surroundings.functions(this.flow),
       readFile: (path) => readForTemplate(this, path),
       fileSize: (path) => sizeForTemplate(this, path),
+      fileUri: (path) => uriForTemplate(this, path),
       errorLogs: () => this.errorLogs(),
       hide: (secret) => this.hide(secret),
     };

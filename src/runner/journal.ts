@@ -31,6 +31,7 @@ export class Journal {
     private readonly job: RunningJob,
     private readonly currentState: () => State,
     private readonly onUnsaved: () => void,
+    private readonly onWaiting: (state: State) => void,
   ) {}
 
   get<Entry>(key: string): Entry | undefined {
@@ -129,6 +130,7 @@ export class Journal {
     const progress: Progress = { kind: "progress", flow, id, entries: this.takeEntries(), advanced: this.advanced };
     if (state !== this.storedState) progress.state = state;
     if (this.pins) progress.pins = this.pins;
+    if (progress.state && state !== "RUNNING") this.onWaiting(state);
     this.storedState = state;
     this.advanced = false;
     this.pins = undefined;

@@ -3,6 +3,7 @@ import type { Flows } from "../flow/compiled.ts";
 import type { Ending, ExecutionFacts } from "../flow/new-execution.ts";
 import type { Surroundings } from "../flow/scope.ts";
 import type { LogLine } from "../model/log.ts";
+import type { State } from "../model/states.ts";
 import type { MaybePromise } from "../model/value.ts";
 import type { Host } from "../plugin/ports.ts";
 import type { FileStorage } from "../store/files/storage.ts";
@@ -24,6 +25,8 @@ export interface RunnerParts {
 /** The part that triggers play in an execution. The runner knows no more of them than this. */
 export interface TriggerHooks {
   beforeTasks(execution: ExecutionFacts): ((signal: AbortSignal) => Promise<void>) | undefined;
+  /** May give a change to store with the news that the execution runs, is paused or waits to retry. */
+  entering(execution: ExecutionFacts, state: State): Change | undefined;
   /** Gives changes to store together with the end. */
   ending(execution: ExecutionFacts, ending: Ending): MaybePromise<Change[]>;
   /** Called once the end is stored. */

@@ -1,13 +1,13 @@
 import type { Flow } from "../flow/compiled.ts";
 import { openSecrets } from "../flow/inputs/secrets.ts";
 import { type Ending, planExecution } from "../flow/new-execution.ts";
+import { readableFiles } from "../flow/readable-files.ts";
 import { FlowScope } from "../flow/scope.ts";
 import { type FlowKey, flowKey, type NewExecution, type ParentLink } from "../model/execution.ts";
-import { findFileUris, mayRead } from "../model/file-uri.ts";
 import { newId } from "../model/ids.ts";
 import { toJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
-import type { Data, Value } from "../model/value.ts";
+import type { Value } from "../model/value.ts";
 import type { SubflowRequest, SubflowResult } from "../plugin/control.ts";
 import { signalKey } from "../store/journal-keys.ts";
 import type { Change } from "../store/rules/index.ts";
@@ -59,6 +59,7 @@ async function startChild(parent: Execution, key: string, request: SubflowReques
       inputs: request.inputs,
       labels: request.inheritLabels ? { ...parent.particulars.labels, ...request.labels } : request.labels,
       parent: link,
+      causes: [...new Set([...(parent.particulars.causes ?? []), parent.flow.key])],
       trigger: { executionId: parent.id, namespace, flowId, flowRevision: revision },
       grantedFiles: readableFiles(parent, request.inputs),
     },
@@ -102,14 +103,10 @@ function linkTo(parent: Execution, { id, awaited }: Child): ParentLink {
 function refuseToWait(execution: NewExecution): void {
   const reason =
     "The flow is at its concurrency limit, and one of the executions that fill it is waiting for this one.";
-  execution.gates = execution.gates?.map((gate) => ({
-    ...gate,
-    whenFull: gate.whenFull ?? { state: "FAILED", reason },
-  }));
-}
-
-function readableFiles(execution: Execution, values: Data | undefined): string[] {
-  return values ? findFileUris(toJson(values)).filter((uri) => mayRead(execution, uri)) : [];
+  for (const gate of execution.gates ?? []) {
+    // A rate limit's permit comes back by itself.
+    if (gate.period === undefined) gate.whenFull ??= { state: "FAILED", reason };
+  }
 }
 
 /** Tells the parent, if one is waiting, how this execution ended. */

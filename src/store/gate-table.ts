@@ -1,6 +1,7 @@
 import type { Stop } from "../model/execution.ts";
-import type { GateRequest } from "../model/gates.ts";
+import { type GateRequest, splitGateId } from "../model/gates.ts";
 import type { Transaction } from "./dialect.ts";
+import { LimitBook } from "./gate-limits.ts";
 import type { JobTable } from "./job-table.ts";
 import { type GateRow, gates, type JobRow } from "./schema.ts";
 
@@ -15,13 +16,16 @@ export function requestsOf(job: JobRow): GateRequest[] {
  * the next. All jobs use the same order, so none waits for another that waits for it.
  */
 export class GateTable {
+  readonly limits: LimitBook;
   private readonly known = new Map<string, GateRow>();
 
   constructor(
     private readonly transaction: Transaction,
     private readonly jobs: JobTable,
     private readonly refuse: (job: JobRow, stop: Stop) => void,
-  ) {}
+  ) {
+    this.limits = new LimitBook(transaction);
+  }
 
   /** Leaves each job ready, blocked or refused. */
   async enter(entering: JobRow[]): Promise<void> {
@@ -104,13 +108,23 @@ export class GateTable {
   }
 
   private async load(owners: JobRow[]): Promise<void> {
-    const missing: { id: string }[] = [];
+    const missing: GateRow[] = [];
     for (const { id, capacity } of owners.flatMap(requestsOf)) {
       if (this.known.has(id)) continue;
-      this.known.set(id, { id, capacity, used: 0, waiting: 0, nextTicket: 0 });
-      missing.push({ id });
+      const gate = { id, capacity, used: 0, waiting: 0, nextTicket: 0 };
+      this.known.set(id, gate);
+      missing.push(gate);
     }
-    for (const gate of await this.transaction.find(gates, missing)) this.known.set(gate.id, gate);
+    if (missing.length === 0) return;
+    const [stored] = await Promise.all([
+      this.transaction.find(gates, missing),
+      this.limits.load(owners.map(({ flow }) => flow)),
+    ]);
+    for (const gate of missing) {
+      const { flow, kind } = splitGateId(gate.id);
+      gate.capacity = this.limits.get(flow)?.capacities[kind] ?? gate.capacity;
+    }
+    for (const gate of stored) this.known.set(gate.id, gate);
   }
 
   private row(id: string): GateRow {

@@ -18,6 +18,7 @@ const CHANGING_COLUMNS = [
   "owner",
   "epoch",
   "crashes",
+  "gates",
   "held",
   "blockedOn",
   "ticket",
@@ -49,6 +50,15 @@ export class JobTable {
       missing.push({ id });
     }
     for (const job of await this.transaction.find(jobs, missing, "lock")) this.known.set(job.id, job);
+  }
+
+  /** The jobs whose ids begin with these words. */
+  async loadByPrefix(prefix: string): Promise<JobRow[]> {
+    await this.flush();
+    const sql = "SELECT id FROM jobs WHERE id >= :first AND id < :beyond";
+    const found = await this.transaction.query<{ id: string }>(sql, { first: `${prefix} `, beyond: `${prefix}!` });
+    await this.load(found.map(({ id }) => id));
+    return found.flatMap(({ id }) => this.get(id) ?? []);
   }
 
   /** A job that was loaded or added, and still exists. */

@@ -256,6 +256,8 @@ export interface TriggerRow {
   lastErrorAt: number | null;
   warning: string | null;
   lastEventAt: number | null;
+  /** Says that an expected event is overdue, until the next one comes. */
+  missing: string | null;
   next: number | null;
   lag: number | null;
 }
@@ -273,6 +275,7 @@ export const triggers: Table<TriggerRow, "flow" | "triggerId"> = {
     lastErrorAt: "integer?",
     warning: "text?",
     lastEventAt: "integer?",
+    missing: "text?",
     next: "integer?",
     lag: "integer?",
   },

@@ -1,4 +1,7 @@
+import { batchTables } from "./batches/tables.ts";
+import { gateLimits } from "./gate-limits.ts";
 import { flowTables } from "./rules/flows.ts";
+import { notices } from "./rules/notices.ts";
 import { peopleTables } from "./rules/people.ts";
 import { coreTables } from "./schema.ts";
 import { slots, successes } from "./slots/schema.ts";
@@ -10,6 +13,9 @@ export const tables: AnyTable[] = [
   ...coreTables,
   // A feature's tables are declared beside its rules.
   ...flowTables,
+  ...batchTables,
+  gateLimits,
+  notices,
   ...peopleTables,
   tallies,
   slots,

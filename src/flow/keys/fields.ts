@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Labels } from "../../model/execution.ts";
 import type { Value } from "../../model/value.ts";
 import { isTruthy, withRole } from "../../plugin/fields.ts";
 import type { Rendered } from "../compiled.ts";
@@ -32,17 +31,3 @@ export function identifier(pattern: RegExp, allowed: string, maxLength: number):
 
 /** Of a task or a trigger. */
 export const stepId = identifier(/^[a-zA-Z0-9][\w-]*$/, 'letters, digits, "_" and "-"', 256);
-
-export const labels: z.ZodType<Labels> = z
-  .union([
-    z.record(z.string(), z.string()),
-    z.array(
-      z.strictObject({
-        key: z.string().min(1).describe("The label's name."),
-        value: z.string().describe("Its value."),
-      }),
-    ),
-  ])
-  .transform((given) =>
-    Array.isArray(given) ? Object.fromEntries(given.map(({ key, value }) => [key, value])) : given,
-  );

@@ -1,16 +1,39 @@
 import { z } from "zod";
-import { childTask, verbatim, withRole } from "../../plugin/fields.ts";
+import { childTask, duration, labels, verbatim, withRole } from "../../plugin/fields.ts";
 import { retryPolicy } from "../../plugin/retry.ts";
 import type { Task, Trigger } from "../compiled.ts";
 import { inputDeclarations, outputDeclarations } from "../inputs/declarations.ts";
-import { identifier, labels } from "./fields.ts";
+import { identifier, rendered } from "./fields.ts";
 
-const concurrency = z.strictObject({
-  limit: z.int().min(1).describe("Most executions that run at once."),
-  behavior: z
-    .enum(["QUEUE", "CANCEL", "FAIL"])
-    .default("QUEUE")
-    .describe("What becomes of an execution over the limit."),
+const concurrency = z
+  .strictObject({
+    key: rendered(z.string())
+      .optional()
+      .describe("Makes `limit` count for each key, first in first out. It reads `trigger`, `inputs` and `labels`."),
+    limit: z.int().min(1).describe("Most executions that run at once."),
+    total: z
+      .int()
+      .min(1)
+      .optional()
+      .describe("With `key`: most executions that run at once over all keys. The others wait."),
+    behavior: z
+      .enum(["QUEUE", "CANCEL", "FAIL"])
+      .default("QUEUE")
+      .describe("What becomes of an execution over the limit."),
+  })
+  .refine(({ key, total }) => key !== undefined || total === undefined, {
+    path: ["total"],
+    message: 'It caps all keys together, so it needs a "key". Without one, use "limit".',
+  });
+
+const rateLimit = z.strictObject({
+  limit: z.int().min(1).describe("Most executions that start in any stretch of `per`. The others wait, in order."),
+  per: duration()
+    .refine((milliseconds) => milliseconds > 0, "It must be longer than zero.")
+    .describe("Such as PT1M."),
+  key: rendered(z.string())
+    .optional()
+    .describe("Makes `limit` count for each key. It reads `trigger`, `inputs` and `labels`."),
 });
 
 const pluginDefault = z.strictObject({
@@ -40,6 +63,7 @@ export const flowKeys = z.strictObject({
   afterExecution: tasks.default([]).describe("Run once the final state is set, which they read as `execution.state`."),
   retry: retryPolicy.optional().describe("For every task that has no `retry` of its own or from a container."),
   concurrency: concurrency.optional().describe("Limits how many executions run at once."),
+  rateLimit: rateLimit.optional().describe("Limits how many executions start in a stretch of time."),
   pluginDefaults: verbatim(z.array(pluginDefault))
     .optional()
     .describe("Keys that tasks, triggers and runners of a type share."),

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { FINAL_STATES } from "../../model/states.ts";
-import { childCondition, duration, typedValue, verbatim } from "../../plugin/fields.ts";
-import { labels, rendered, stepId, truthy } from "./fields.ts";
+import { childCondition, duration, labels, typedValue, verbatim } from "../../plugin/fields.ts";
+import { batch } from "./batch.ts";
+import { expectation } from "./expect.ts";
+import { rendered, stepId, truthy } from "./fields.ts";
 
 const dedupe = z.strictObject({
   key: rendered(z.string()).describe("Events with the same key are duplicates. An empty key makes the event INVALID."),
@@ -36,6 +38,8 @@ export const triggerKeys = z.strictObject({
     .optional()
     .describe("When false, its executions queue in order. False by default for schedules and polling types."),
   dedupe: dedupe.optional().describe("A key of your own, on top of the source's identity for an event."),
+  batch: batch.optional().describe("Gathers events into one execution, as `trigger.events`."),
+  expect: expectation.optional().describe("Alerts when no event came in time."),
 });
 
 export const conditionKeys = z.strictObject({

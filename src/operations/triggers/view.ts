@@ -94,7 +94,7 @@ export async function triggerView(status: TriggerStatus, context: Context): Prom
     lastSuccess: iso(row.lastSuccess),
     lastError: maskValue(row.lastError ?? undefined, context),
     lastErrorAt: iso(row.lastErrorAt),
-    warning: maskValue(warning ?? undefined, context),
+    warning: maskValue(row.missing ?? warning ?? undefined, context),
     lastEventAt: iso(row.lastEventAt),
     next: health === "PAUSED" ? undefined : iso(row.next),
     lag: row.lag ?? undefined,

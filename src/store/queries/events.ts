@@ -1,3 +1,4 @@
+import { SET_JSON_START } from "../../model/batch.ts";
 import type { Reader } from "../dialect.ts";
 import type { TriggerRef } from "../rules/triggers.ts";
 import type { EventRow } from "../schema.ts";
@@ -21,7 +22,10 @@ export function heldEvents(read: Reader, { flow, triggerId }: TriggerRef, count:
 export async function unstartedEvents(read: Reader, ids: string[]): Promise<EventRow[]> {
   if (ids.length === 0) return [];
   return read.queryEach(
-    `SELECT * FROM events WHERE id = :id AND (outcome = 'HELD' OR (outcome = 'STARTED' AND EXISTS (
+    `SELECT * FROM events WHERE id = :id AND (outcome = 'HELD' OR (outcome = 'BATCHED' AND (executionId IS NULL OR EXISTS (
+       SELECT 1 FROM jobs JOIN executions ON executions.id = jobs.id JOIN events batch ON batch.id = executions.eventId
+       WHERE jobs.id = events.executionId AND jobs.epoch = 0 AND batch.data NOT LIKE '${SET_JSON_START}%'
+     ))) OR (outcome = 'STARTED' AND EXISTS (
        SELECT 1 FROM jobs JOIN executions ON executions.id = jobs.id
        WHERE jobs.id = events.executionId AND jobs.epoch = 0
          AND executions.eventId = events.id AND executions.state <> 'CANCELLED'

@@ -1,6 +1,7 @@
 import type { Admission, MarkChange, Outcome } from "../../model/event.ts";
 import type { FlowKey, NewExecution } from "../../model/execution.ts";
 import { fitsIndex, MAX_INDEXED_BYTES } from "../../model/storable-key.ts";
+import { BATCHED_REASON, type BatchTicket, type Joiner, joinBatches } from "../batches/join.ts";
 import { countEvent } from "../counts.ts";
 import { type EventRow, events } from "../schema.ts";
 import type { Work } from "../work.ts";
@@ -22,9 +23,10 @@ export interface NewEvent {
   data: string;
   identities?: Identity[];
   marks?: MarkChange[];
-  /** Either why the event runs nothing, or what it runs. */
+  /** Why the event runs nothing, what it runs, or the batch that it joins. */
   refusal?: { outcome: Outcome; reason: string };
   execution?: NewExecution;
+  batch?: BatchTicket;
   supersedes?: string;
 }
 
@@ -66,6 +68,7 @@ export async function admit(changes: Admit[], work: Work): Promise<Admission[][]
     events,
     arrivals.map((arrival) => rowOf(arrival, work.now)),
   );
+  await joinBatches(joinersOf(arrivals), work);
   for (const { change, result } of arrivals) countEvent(work.counts, change.flow, result.outcome);
   if (arrivals.some(({ result }) => result.outcome === "REJECTED")) await capRejected(work);
   return grouped.map((group) => group.map(({ result }) => result));
@@ -133,8 +136,10 @@ async function decide(arrivals: Arrival[], work: Work): Promise<void> {
     const { change, event, result } = arrival;
     if (markDuplicate(arrival, identities)) continue;
     const { pausedBecause } = triggers.noteEvent(change);
-    if (pausedBecause === null) result.executionId = event.execution?.id;
-    else refuse(arrival, "HELD", `The trigger is paused, and will start this when it is resumed. ${pausedBecause}`);
+    if (pausedBecause !== null)
+      refuse(arrival, "HELD", `The trigger is paused, and will start this when it is resumed. ${pausedBecause}`);
+    else if (event.batch) refuse(arrival, "BATCHED", BATCHED_REASON);
+    else result.executionId = event.execution?.id;
     for (const identity of event.identities ?? []) identities.record(identity, event.id, result.executionId ?? null);
   }
   await identities.flush();
@@ -152,6 +157,16 @@ function markDuplicate(arrival: Arrival, identities: IdentityBook): boolean {
     return true;
   }
   return false;
+}
+
+function joinersOf(arrivals: Arrival[]): Joiner[] {
+  const joiners: Joiner[] = [];
+  for (const { change, event, result } of arrivals) {
+    if (!event.batch || result.outcome !== "BATCHED") continue;
+    const { flow, triggerId, revision } = change;
+    joiners.push({ flow, triggerId, revision, eventId: event.id, size: event.data.length, ticket: event.batch });
+  }
+  return joiners;
 }
 
 function birthOf({ change: { flow, triggerId }, event }: Arrival): Birth {

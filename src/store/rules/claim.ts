@@ -1,6 +1,7 @@
 import type { FlowKey } from "../../model/execution.ts";
 import { requestsOf } from "../gate-table.ts";
 import { BEFORE_FLOW_LANES, mayTakeWorker, SERVICE_LANE, SOURCE_LANE, SUSPECT_LANE } from "../lanes.ts";
+import { startPermitTimers } from "../permits.ts";
 import { type ExecutionRow, executions, type JobRow, type JournalRow, journal } from "../schema.ts";
 import type { Work } from "../work.ts";
 
@@ -102,6 +103,7 @@ async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
   ];
   const taken = node === undefined ? [] : jobs.adopt(offered);
   for (const job of taken) jobs.claim(job, node ?? "");
+  const firstDueAt = Math.min(nextDueAt ?? Infinity, await startPermitTimers(taken, work));
   const stillReady = ({ status }: JobRow): boolean => status === "ready";
 
   return {
@@ -112,7 +114,7 @@ async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
     reachedEnd: seen.length < flowCount,
     serviceWaiting: service.some(stillReady) || sources.length === MAX_AT_ONCE,
     suspectWaiting: suspects.some(stillReady),
-    nextDueAt,
+    nextDueAt: firstDueAt === Infinity ? null : firstDueAt,
   };
 }
 

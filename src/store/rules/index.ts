@@ -1,10 +1,14 @@
+import { closeBatch } from "../batches/close.ts";
+import { batchHeld, wakeBatches } from "../batches/join.ts";
 import { admit } from "./admit.ts";
 import { amendCursor } from "./amend-cursor.ts";
 import { claim } from "./claim.ts";
 import { signal, stop } from "./control.ts";
 import { changeFlow, shareFolderView } from "./flows.ts";
 import { endJob, requeue, resizeGates, sleepJob, wakeJob } from "./jobs.ts";
+import { reportMissing } from "./missing.ts";
 import { heartbeat, join, leave } from "./nodes.ts";
+import { dropNotices, notify } from "./notices.ts";
 import { changePeople, recordChange } from "./people.ts";
 import { finish, progress } from "./progress.ts";
 import { pruneEvents, pruneExecutions, pruneIdentities, pruneRecords } from "./prune.ts";
@@ -23,6 +27,8 @@ export const rules = {
   changeFlow,
   shareFolderView,
   progress,
+  // Before the execution that it retries lets go of its gates.
+  startRetry: start,
   finish,
   settleSlot,
   sleepJob,
@@ -33,12 +39,18 @@ export const rules = {
   requeue,
   setPaused,
   reportTrigger,
+  closeBatch,
+  batchHeld,
   admit,
+  reportMissing,
   takeSlots,
   amendCursor,
   start,
   restart,
   setOutcome,
+  wakeBatches,
+  dropNotices,
+  notify,
   wakeJob,
   pruneExecutions,
   pruneEvents,

@@ -1,5 +1,6 @@
 import type { FlowKey } from "../../model/execution.ts";
-import { gateRange } from "../../model/gates.ts";
+import { type FlowLimits, gateRange } from "../../model/gates.ts";
+import { resetPermitTimers } from "../permits.ts";
 import { executions, type GateRow, pins } from "../schema.ts";
 import type { Work } from "../work.ts";
 
@@ -99,12 +100,20 @@ export async function requeue(changes: Requeue[], { jobs, gates, transaction }: 
 export interface ResizeGates {
   kind: "resizeGates";
   flow: FlowKey;
-  /** By kind of gate. */
-  capacities: Record<string, number>;
+  limits: FlowLimits;
 }
 
 export async function resizeGates(changes: ResizeGates[], work: Work): Promise<undefined> {
-  const kinds = changes.flatMap(({ flow, capacities }) =>
+  const book = work.gates.limits;
+  await book.load(changes.map(({ flow }) => flow));
+  const latest = new Map(changes.map(({ flow, limits }) => [flow, limits]));
+  const changed = [...latest].filter(([flow, limits]) => JSON.stringify(limits) !== JSON.stringify(book.get(flow)));
+  for (const [flow, { ratePeriod }] of changed) {
+    if (ratePeriod !== (book.get(flow)?.ratePeriod ?? 0)) await resetPermitTimers(flow, ratePeriod, work);
+  }
+  await book.replace(new Map(changed));
+
+  const kinds = changed.flatMap(([flow, { capacities }]) =>
     Object.entries(capacities).map(([kind, capacity]) => ({ ...gateRange(flow, kind), capacity })),
   );
   const resized = await work.transaction.queryEach<GateRow>(

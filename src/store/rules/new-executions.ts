@@ -1,5 +1,6 @@
 import type { FlowKey, NewExecution } from "../../model/execution.ts";
 import type { State } from "../../model/states.ts";
+import { startPermitTimers } from "../permits.ts";
 import { type ExecutionRow, executions, type JobRow, pins } from "../schema.ts";
 import type { Work } from "../work.ts";
 
@@ -14,7 +15,7 @@ export interface Birth {
 export async function createExecutions(births: Birth[], work: Work): Promise<State[]> {
   const gated: JobRow[] = [];
   const born = births.map((birth) => {
-    const { id, gates, priority, startAt } = birth.execution;
+    const { id, gates, priority, startAt, takesGatesOf } = birth.execution;
     const job = work.jobs.add({
       id,
       kind: "execution",
@@ -23,6 +24,7 @@ export async function createExecutions(births: Birth[], work: Work): Promise<Sta
       priority,
       gates: gates && JSON.stringify(gates),
     });
+    if (takesGatesOf) handOverGates(work.jobs.get(takesGatesOf), job, work);
     if (startAt !== undefined && startAt > work.now) work.jobs.move(job, "sleeping", startAt);
     else if (gates) gated.push(job);
     return { birth, job };
@@ -46,12 +48,24 @@ export async function createExecutions(births: Birth[], work: Work): Promise<Sta
       lastEntries: null,
     };
   });
+  if (gated.length > 0)
+    await startPermitTimers(
+      gated.filter(({ status }) => status === "running"),
+      work,
+    );
   await work.transaction.insert(executions, rows);
   const pinned = births.flatMap(
     ({ execution }) => execution.pins?.map((pinnedId) => ({ pinnedId, jobId: execution.id })) ?? [],
   );
   await work.transaction.insert(pins, pinned, "keep");
   return rows.map(({ state }) => state);
+}
+
+function handOverGates(from: JobRow | undefined, to: JobRow, { jobs }: Work): void {
+  if (!from) return;
+  Object.assign(to, { gates: from.gates, held: from.held });
+  Object.assign(from, { gates: null, held: 0 });
+  jobs.touch(from);
 }
 
 function begin(job: JobRow, { claim }: NewExecution, work: Work): State {

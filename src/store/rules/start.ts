@@ -5,13 +5,16 @@ import { type EventRow, events } from "../schema.ts";
 import type { Work } from "../work.ts";
 import { type Identity, IdentityBook } from "./identities.ts";
 import { type Birth, createExecutions } from "./new-executions.ts";
+import { type Notify, notify } from "./notices.ts";
 
 /** An execution with no new event: a manual run, a subflow, a replay, or a held event's. */
 export interface Start {
-  kind: "start";
+  kind: "start" | "startRetry";
   flow: FlowKey;
   execution: NewExecution;
   identity?: Identity;
+  /** Sent only if the execution is new. */
+  notice?: Notify;
   /** A stored event to run. With `onlyIf`, nothing starts unless the event still has that outcome. */
   event?: { id: string; triggerId: string; reason: string; onlyIf?: Outcome };
 }
@@ -50,6 +53,10 @@ export async function start(changes: Start[], work: Work): Promise<Started[]> {
   for (const [index, { result }] of births.entries()) result.state = states[index];
   await work.transaction.update(events, ["outcome", "reason", "executionId"], startedEvents);
   await identities.flush();
+  await notify(
+    changes.flatMap(({ notice }, index) => (notice && results[index]?.state ? notice : [])),
+    work,
+  );
   return results;
 }
 

@@ -1,3 +1,4 @@
+import { leaveClosedBatch } from "../batches/leave.ts";
 import { unstartedEvents } from "../queries/events.ts";
 import { events, executions, type JobRow } from "../schema.ts";
 import type { Work } from "../work.ts";
@@ -8,6 +9,7 @@ const REASON = "A newer version arrived before this one's execution had started.
 export interface Replaceable {
   id: string;
   job: JobRow | undefined;
+  isBatched: boolean;
 }
 
 /** Those of the events for which it is not too late. None of them can start before the transaction ends. */
@@ -18,14 +20,23 @@ export async function holdReplaceable(
   const older = await unstartedEvents(transaction, eventIds);
   await jobs.load(older.flatMap(({ executionId }) => executionId ?? []));
   const replaceable = older
-    .map(({ id, executionId }) => ({ id, executionId, job: jobs.get(executionId ?? "") }))
+    .map(({ id, executionId, outcome }) => ({
+      id,
+      executionId,
+      isBatched: outcome === "BATCHED",
+      job: jobs.get(executionId ?? ""),
+    }))
     .filter(({ executionId, job }) => executionId === null || job?.epoch === 0);
   return new Map(replaceable.map((event) => [event.id, event]));
 }
 
 export async function supersede(replaced: Replaceable[], work: Work): Promise<void> {
   const { transaction } = work;
-  const cancelled = replaced.flatMap(({ job }) => job ?? []);
+  const cancelled: JobRow[] = [];
+  for (const { id, job, isBatched } of replaced) {
+    // A batch goes on without the event, unless that was its last.
+    if (job && (!isBatched || (await leaveClosedBatch(id, job.id, work)) === 0)) cancelled.push(job);
+  }
   await work.gates.stopWaiting(cancelled);
   for (const job of cancelled) work.stop(job, { state: "CANCELLED", reason: REASON });
   await transaction.update(

@@ -1,6 +1,7 @@
 import type { FlowKey } from "../../model/execution.ts";
 import { type TriggerRow, triggers } from "../schema.ts";
 import type { Work } from "../work.ts";
+import { alertNotice, type Notify, notify } from "./notices.ts";
 
 export interface TriggerRef {
   flow: FlowKey;
@@ -18,6 +19,7 @@ export function blankTrigger({ flow, triggerId }: TriggerRef): TriggerRow {
     lastErrorAt: null,
     warning: null,
     lastEventAt: null,
+    missing: null,
     next: null,
     lag: null,
   };
@@ -58,6 +60,7 @@ export class TriggerBook {
     if (Math.abs(this.work.now - (row.lastEventAt ?? 0)) < 1000) return row;
     row.lastEventAt = this.work.now;
     row.lastSuccess = this.work.now;
+    row.missing = null;
     this.changed.add(row);
     return row;
   }
@@ -87,18 +90,34 @@ export interface ReportTrigger extends TriggerRef, Partial<Pick<TriggerRow, "war
   kind: "reportTrigger";
   /** Null is a success. */
   error?: string | null;
+  /** The error was reported before. It begins no new incident if other work of the trigger has succeeded since. */
+  again?: boolean;
 }
 
 export async function reportTrigger(changes: ReportTrigger[], work: Work): Promise<undefined> {
   const book = work.triggers;
   await book.load(changes);
+  const alerts: Notify[] = [];
   for (const change of changes) {
     const row = book.edit(change);
+    alerts.push(...alertsFor(change, row));
     const { error, warning = row.warning, next = row.next, lag = row.lag } = change;
     Object.assign(row, { warning, next, lag });
     if (error === null) Object.assign(row, { failingSince: null, lastSuccess: work.now });
-    if (error)
-      Object.assign(row, { failingSince: row.failingSince ?? work.now, lastError: error, lastErrorAt: work.now });
+    if (error) Object.assign(row, { lastError: error, lastErrorAt: work.now });
+    if (error && !change.again) row.failingSince ??= work.now;
   }
   await book.flush();
+  await notify(alerts, work);
+}
+
+/** An incident has one alert as it begins and one as it ends, however many attempts fail in between. */
+function alertsFor({ flow, triggerId, error, again }: ReportTrigger, { failingSince }: TriggerRow): Notify[] {
+  const name = `The trigger "${triggerId}" of ${flow}`;
+  if (error && !again && failingSince === null) {
+    return [alertNotice("TRIGGER_FAILING", flow, { triggerId, message: `${name} is failing: ${error}` })];
+  }
+  if (error !== null || failingSince === null) return [];
+  const message = `${name} works again. It had been failing since ${new Date(failingSince).toISOString()}.`;
+  return [alertNotice("TRIGGER_RECOVERED", flow, { triggerId, message })];
 }

@@ -5,7 +5,8 @@ import { type ParsedDate, parseDate } from "../../model/dates.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { defineCondition } from "../../plugin/condition.ts";
 import type { CheckContext } from "../../plugin/definition.ts";
-import { dateText, readText } from "../time/fields.ts";
+import { readText } from "../../plugin/fields.ts";
+import { dateText } from "../time/fields.ts";
 import { momentKeys, momentOf } from "./moment.ts";
 
 export const dateTimeBetween = defineCondition({

@@ -5,21 +5,7 @@ import { UTC, type Zone, zoneNamed } from "../../calendar/zone.ts";
 import { parseDate } from "../../model/dates.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { type Data, ZonedTime } from "../../model/value.ts";
-import { withRole } from "../../plugin/fields.ts";
-
-/** Text that `read` turns into a value. A TriplineError that it throws becomes a problem with the field. */
-export function readText<T>(format: string, read: (text: string) => T): z.ZodType<T, string> {
-  const schema = z.string().transform((text, context) => {
-    try {
-      return read(text);
-    } catch (error) {
-      if (!(error instanceof TriplineError)) throw error;
-      context.addIssue(error.message);
-      return z.NEVER;
-    }
-  });
-  return withRole(schema, { format });
-}
+import { readText } from "../../plugin/fields.ts";
 
 export function timezone(): z.ZodType<Zone, string> {
   return readText("time zone", zoneNamed);
