@@ -76,6 +76,8 @@ const TIME_PART = /(\d+(?:\.\d+)?) *(ms|w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:i
 function parseTime(text: string): number | undefined {
   if (text === "0") return 0;
   if (/^p[^-]*$/i.test(text)) return parseDuration(text);
+  // Months or minutes? Taking the wrong one for --retention would delete history.
+  if (/\d *M$/.test(text)) return undefined;
   let total = 0;
   const rest = text.toLowerCase().replace(TIME_PART, (_part, amount: string, unit: string) => {
     total += Number(amount) * TIME_UNITS[(unit === "ms" ? unit : unit[0]) as keyof typeof TIME_UNITS];

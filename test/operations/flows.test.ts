@@ -1,0 +1,88 @@
+import { describe, expect, it } from "vitest";
+import { startServed } from "../support/http.ts";
+import { stores } from "../support/service.ts";
+import { returning, yamlOf } from "./support.ts";
+
+describe.each(stores)("flows through the API on $name", (store) => {
+  it("are created, revised, run and removed, and keep their revisions", async () => {
+    await using served = await startServed({ store });
+    const { api } = served;
+
+    expect(await api.ok("POST /flows", { body: yamlOf() })).toMatchObject({
+      id: "made",
+      revision: 1,
+      tasks: [{ id: "say", type: "core.debug.Return" }],
+    });
+    expect((await api.ask("POST /flows", { body: yamlOf() })).status).toBe(409);
+    await api.ok("PUT /flows/test/made", { body: yamlOf({ description: "Revised" }) });
+    const { id } = await api.ok("POST /executions/test/made?wait");
+    expect(await api.ok("GET /flows/search?q=revised")).toMatchObject({
+      total: 1,
+      results: [{ revision: 2, lastExecution: { id, state: "SUCCESS" } }],
+    });
+    await api.ok("DELETE /flows/test/made");
+
+    expect((await api.ask("GET /flows/test/made")).status).toBe(404);
+    expect((await api.ok("GET /flows/test/made?revision=1")).source).toBe(yamlOf());
+    expect(await api.ok("GET /flows/test/made/revisions")).toMatchObject([{ revision: 1 }, { revision: 2 }]);
+  });
+
+  it("let only one of two people save from the same revision", async () => {
+    await using served = await startServed({ store });
+    await served.api.ok("POST /flows", { body: yamlOf() });
+
+    const replies = await Promise.all(
+      ["one", "two"].map((description) =>
+        served.api.ask("PUT /flows/test/made?expectedRevision=1", { body: yamlOf({ description }) }),
+      ),
+    );
+
+    expect(replies.map(({ status }) => status).sort()).toEqual([200, 409]);
+    expect((await served.api.ok("GET /flows/test/made")).source).toBe(
+      replies.find(({ status }) => status === 200)?.body.source,
+    );
+  });
+});
+
+describe("flows", () => {
+  it("that belong to a file say so, cannot be changed, and show what broke the file", async () => {
+    await using served = await startServed();
+    await served.deploy({});
+    await served.write("flow.yaml", yamlOf({ id: "flow", tasks: [{ id: "a", type: "core.log.Lug" }] }));
+
+    expect(await served.api.ok("GET /flows/test/flow")).toMatchObject({
+      revision: 1,
+      file: expect.stringMatching(/flow.yaml$/),
+      problems: [{ severity: "error" }],
+    });
+    expect((await served.api.ask("PUT /flows/test/flow", { body: yamlOf({ id: "flow" }) })).body.code).toBe(
+      "flow.owned-by-file",
+    );
+    expect((await served.api.ok("GET /flows/problems")).results).toMatchObject([{ flow: "test/flow" }]);
+  });
+
+  it("are refused with each problem's line, also when several are checked at once", async () => {
+    await using served = await startServed();
+    const bad = yamlOf({ tasks: [{ ...returning("x"), formt: "x" }] });
+
+    const refused = await served.api.ask("POST /flows", { body: bad });
+    const results = await served.api.ok("POST /flows/validate", {
+      body: `\uFEFF# Two flows\n---\n${yamlOf()}---\n${bad}`.replaceAll("\n", "\r\n"),
+    });
+
+    expect(refused).toMatchObject({ status: 422, body: { problems: [{ at: { line: 7 } }] } });
+    expect(results).toMatchObject([
+      { flow: "made", problems: [], outline: { tasks: [{ id: "say" }] } },
+      { constraints: expect.stringContaining("formt"), problems: [{ at: { line: 16 } }] },
+    ]);
+  });
+
+  it("from the gallery can be saved as they are", async () => {
+    await using served = await startServed();
+
+    const { results } = await served.api.ok("GET /flows/gallery");
+    const hello = results.find(({ path }: any) => path === "starter/hello.yaml");
+
+    expect(await served.api.ok("POST /flows", { body: hello.source })).toMatchObject({ id: hello.id, problems: [] });
+  });
+});

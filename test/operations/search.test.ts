@@ -1,0 +1,152 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { newId } from "../../src/model/ids.ts";
+import { manualClock } from "../support/clock.ts";
+import { startServed } from "../support/http.ts";
+import { probe } from "../support/probe.ts";
+import { stores } from "../support/service.ts";
+import { failing, HOOK, idsOf, probing, webhook } from "./support.ts";
+
+const FLOWS = ["shop/orders", "shop.eu/orders-eu", "shopping/lists"];
+const START = Date.parse("2030-01-01T08:30:00Z");
+const minute = (number: number) => new Date(START + number * 60_000).toISOString();
+
+describe.each(stores)("searching on $name", (store) => {
+  it("gives for any filter and page what filtering everything by hand gives", async () => {
+    const clock = manualClock();
+    const { plugin, calls } = probe();
+    await using served = await startServed({ store, clock, plugins: [plugin] });
+    const tasks = [
+      failing("fail", { condition: "{{ inputs.end == 'FAILED' }}" }),
+      probing("held", { hold: true, runIf: "{{ inputs.end == 'RUNNING' }}" }),
+    ];
+    const inputs = ["end", "note", "team"].map((id) => ({ id, type: "STRING" }));
+    await served.deploy(
+      ...FLOWS.map((key) => ({ namespace: key.split("/")[0], id: key.split("/")[1], inputs, tasks })),
+    );
+
+    const runs = fc.record({
+      flow: fc.constantFrom(...FLOWS),
+      end: fc.constantFrom("SUCCESS", "FAILED", "RUNNING"),
+      team: fc.constantFrom("a", "A", "ab"),
+      note: fc.constantFrom("100%", "1000", 'say "Hi"', "a_c", "abc"),
+    });
+    const all: any[] = [];
+    for (const [at, run] of fc.sample(runs, 40).entries()) {
+      clock.set(minute(at));
+      // The input called team must not pass for the label.
+      const json = { end: run.end, note: run.note, team: "a" };
+      const { id } = await served.api.ok(
+        `POST /executions/${run.flow}?labels=team:${run.team}&wait=${run.end !== "RUNNING"}`,
+        { json },
+      );
+      all.unshift({ ...run, id, at });
+    }
+    await expect.poll(() => calls.length).toBe(all.filter(({ end }) => end === "RUNNING").length);
+
+    const filters = fc.record(
+      {
+        namespace: fc.constantFrom("shop", "shop.eu", "sho"),
+        flowId: fc.constantFrom("orders", "lists"),
+        states: fc.subarray(["SUCCESS", "FAILED", "RUNNING", "KILLED"], { minLength: 1 }),
+        team: fc.constantFrom("a", "A"),
+        q: fc.constantFrom("100%", 'SAY "hi', "a_c"),
+        from: fc.nat(20),
+        to: fc.integer({ min: 15, max: 45 }),
+        page: fc.integer({ min: 1, max: 3 }),
+      },
+      { requiredKeys: [] },
+    );
+    const property = fc.asyncProperty(filters, async ({ namespace, flowId, states, team, q, from, to, page = 1 }) => {
+      const expected = all.filter((run) => {
+        const [ownNamespace, ownId] = run.flow.split("/");
+        const isBelow = !flowId && ownNamespace.startsWith(`${namespace}.`);
+        const isNamed = (!namespace || ownNamespace === namespace || isBelow) && (!flowId || ownId === flowId);
+        const isInTime = run.at >= (from ?? 0) && run.at <= (to ?? 99);
+        return (
+          isNamed &&
+          isInTime &&
+          (states?.includes(run.end) ?? true) &&
+          run.team === (team ?? run.team) &&
+          run.note.toLowerCase().includes(q?.toLowerCase() ?? "")
+        );
+      });
+      const dates = { startDate: from === undefined ? "" : minute(from), endDate: to === undefined ? "" : minute(to) };
+      const query = new URLSearchParams({
+        namespace: namespace ?? "",
+        flowId: flowId ?? "",
+        labels: team ? `team:${team}` : "",
+        q: q ?? "",
+        ...dates,
+      });
+      for (const state of states ?? []) query.append("state", state);
+
+      const found = await served.api.ok(`GET /executions/search?brief&size=4&page=${page}&${query}`);
+
+      expect([found.total, idsOf(found)]).toEqual([
+        expected.length,
+        idsOf({ results: expected.slice(page * 4 - 4, page * 4) }),
+      ]);
+    });
+    await fc.assert(property, { numRuns: 200 });
+  });
+
+  it("finds events and their executions by outcome, trigger and payload, a week back unless told", async () => {
+    const clock = manualClock();
+    await using served = await startServed({ store, clock });
+    await served.deploy({ triggers: [webhook({ when: "{{ trigger.body.paid }}" })] });
+    const push = (order: string, paid: boolean) => served.api.ask(`POST ${HOOK}`, { json: { order, paid } });
+    const old = (await push("order-1", true)).body;
+    clock.advance("P8D");
+    const recent = (await push("order-12", true)).body;
+    await push("order-13", false);
+    await served.run();
+    const find = (path: string) => served.api.ok(`GET /${path}`);
+
+    expect((await find("events?outcome=FILTERED&flowId=flow")).results).toMatchObject([
+      { reason: expect.stringContaining("trigger.body.paid") },
+    ]);
+    expect(idsOf(await find("events?outcome=STARTED"))).toEqual([recent.eventId, old.eventId]);
+    expect(idsOf(await find(`events?before=${recent.eventId}`))).toEqual([old.eventId]);
+    expect(idsOf(await find("executions?triggerId=hook"))).toEqual([recent.id, old.id]);
+    expect(await find("executions?q=ORDER-1")).toMatchObject({
+      results: [{ id: recent.id }],
+      since: "2030-01-02T08:30:00.000Z",
+    });
+    expect(idsOf(await find("executions?q=order-1&startDate=2030-01-01"))).toEqual([recent.id, old.id]);
+    expect((await find(`events/${old.eventId}`)).variables.body).toEqual({ order: "order-1", paid: true });
+  });
+
+  it("counts exactly up to 10,000, says when there are more, and finds a rare row behind them all", async () => {
+    const clock = manualClock();
+    await using served = await startServed({ store, clock });
+    await served.deploy({ triggers: [webhook(), webhook({ id: "rare", key: "rare" })] });
+    const rare = (await served.push("", { key: "rare" })).json();
+    clock.advance(1);
+    const add = (count: number) => {
+      const refusal = { outcome: "EMPTY", reason: "It has no bytes." } as const;
+      const events = Array.from({ length: count }, () => ({ id: newId(clock.now()), data: "{}", refusal }));
+      return served.service.store.commit({
+        kind: "admit",
+        flow: "test/flow",
+        revision: 1,
+        triggerId: "hook",
+        scope: "",
+        events,
+      });
+    };
+
+    await add(9999);
+    expect(await served.api.ok("GET /events?size=1")).toMatchObject({ total: 10_000, totalCapped: false });
+    await add(11_000);
+    expect(await served.api.ok("GET /events?size=1")).toMatchObject({ total: 10_000, totalCapped: true });
+    expect(await served.api.ok("GET /events?size=1&triggerId=hook")).toMatchObject({
+      total: 10_000,
+      totalCapped: true,
+    });
+    expect(await served.api.ok("GET /events?triggerId=rare")).toMatchObject({
+      total: 1,
+      results: [{ id: rare.eventId }],
+    });
+  });
+});
