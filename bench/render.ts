@@ -1,5 +1,5 @@
 // Rendering beside Nunjucks, on templates that both accept, each compiled once: `npx tsx bench/render.ts [RENDERS]`.
-// Nunjucks escapes nothing here, while we also escape for the place. The target is twice its speed.
+// The target is twice its speed. Nunjucks escapes nothing here, so in the escaped rows we do more than it does.
 import { equal } from "node:assert/strict";
 import nunjucks from "nunjucks";
 import { compileTemplate } from "../src/expression/index.ts";
@@ -9,13 +9,14 @@ import { median, printTable, sizeArgument } from "./support/report.ts";
 
 const ROUNDS = 7;
 
+const BODY = '{"id": {{ trigger.body.id }}, "name": "{{ trigger.body.customer.name }}", "run": "{{ execution.id }}"}';
+const ADDRESS = "https://shop.test/orders/{{ trigger.body.id }}?city={{ trigger.body.customer.city }}";
+
 const CASES: Record<string, { source: string; place?: Place }> = {
   "one value": { source: "Order {{ trigger.body.id }} arrived" },
-  "JSON body": {
-    place: "json",
-    source: '{"id": {{ trigger.body.id }}, "name": "{{ trigger.body.customer.name }}", "run": "{{ execution.id }}"}',
-  },
-  URL: { place: "url", source: "https://shop.test/orders/{{ trigger.body.id }}?city={{ trigger.body.customer.city }}" },
+  "three values": { source: BODY },
+  "three values, escaped for JSON": { source: BODY, place: "json" },
+  "two values, escaped for a URL": { source: ADDRESS, place: "url" },
   condition: { source: "{{ trigger.body.total > 100 and trigger.body.customer.city == 'Oslo' }}" },
   filters: {
     source:

@@ -93,7 +93,8 @@ function readSecretFile(path: string): string {
     // The decoder drops a byte order mark. Editors and `echo` add the last line break.
     const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
     if (text.includes("\0")) throw new Error("it holds a NUL, as UTF-16 does");
-    return text.replace(/[\r\n]+$/, "");
+    if (text.trim() === "") throw new Error("it is empty");
+    return text.replace(/[\r\n]\s*$/, "");
   } catch (cause) {
     throw new TriplineError("secret.unreadable", {
       problem: `The secret file ${path} cannot be read: ${describeError(cause)}.`,

@@ -1,5 +1,6 @@
+import { createReadStream } from "node:fs";
 import { readFile, realpath, stat } from "node:fs/promises";
-import { join, relative, sep } from "node:path";
+import { join, posix, relative, sep } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { fileUri, mayRead, parseFileUri } from "../model/file-uri.ts";
@@ -51,6 +52,16 @@ async function namespaceFile({ flow }: Execution, path: string): Promise<string 
   }
 }
 
+async function existingNamespaceFile(execution: Execution, path: string): Promise<string> {
+  const file = await namespaceFile(execution, path);
+  if (file !== undefined) return file;
+  throw new TriplineError("file.not-found", {
+    kind: "not-found",
+    problem: `There is no namespace file "${path}".`,
+    fix: "Namespace files are the files under _files/ beside the flow.",
+  });
+}
+
 /** The size of a file named as templates name them: by URI, or by its path among the namespace files. */
 export async function sizeForTemplate(execution: Execution, path: string): Promise<number | undefined> {
   if (!path.startsWith("kestra://")) {
@@ -82,15 +93,14 @@ export async function readForTemplate(execution: Execution, path: string): Promi
     refuseLarge(size);
     return text(body);
   }
-  const file = await namespaceFile(execution, path);
-  if (file === undefined) {
-    const fix = "Namespace files are the files under _files/ beside the flow.";
-    throw new TriplineError("file.not-found", {
-      kind: "not-found",
-      problem: `There is no namespace file "${path}".`,
-      fix,
-    });
-  }
+  const file = await existingNamespaceFile(execution, path);
   refuseLarge((await stat(file)).size);
   return new TextDecoder().decode(await readFile(file));
+}
+
+/** Copies a namespace file among the execution's own, where tasks that take a URI can read it. */
+export async function uriForTemplate(execution: Execution, path: string): Promise<string> {
+  const content = createReadStream(await existingNamespaceFile(execution, path));
+  const files = taskFiles(execution, "_files", () => execution.abort.signal);
+  return (await files.write(posix.join("/", path).slice(1), content)).uri;
 }

@@ -25,13 +25,17 @@ describe("secrets", () => {
     );
   });
 
-  it.each(["sesame", "sesame\n", "\ufeffsesame\r\n"])("come from a file saved as %j", (content) => {
+  it.each(["sesame", "sesame\n", "sesame\n  \n", "\ufeffsesame\r\n"])("come from a file saved as %j", (content) => {
     expect(createSecrets({ env: {}, directory: folderWith({ token: content }) }).read("TOKEN")).toBe("sesame");
   });
 
   it.each(["\ufeffsesame", "sesame"])("are refused from a file in UTF-16 (%#)", (text) => {
     const secrets = createSecrets({ env: {}, directory: folderWith({ A: Buffer.from(text, "utf16le") }) });
     expect(() => secrets.read("A")).toThrow("UTF-8");
+  });
+
+  it("are refused from an empty file, as a failed export leaves", () => {
+    expect(() => createSecrets({ env: {}, directory: folderWith({ A: "\n" }) }).read("A")).toThrow("it is empty");
   });
 
   it("follow a file that is added or changed later, and stay masked in every version", () => {

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { ZonedTime } from "../../src/model/value.ts";
 import { render } from "./support.ts";
@@ -61,6 +62,20 @@ describe("filters and functions", () => {
       expect(failure).not.toContain("hunter");
     },
   );
+
+  it("follow a plain path exactly as jq does", async () => {
+    const doc = { a: [{ b: 1 }, null], b: { 0: "zero", a: [[2]] } };
+    const outcome = (program: string) => render("{{ doc | jq(program) }}", { doc, program }).catch(() => "fails");
+    const step = fc.constantFrom(".a", ".b", ".length", "[0]", "[1]", "[2]");
+    const property = fc.asyncProperty(
+      fc.constantFrom(".a", ".b"),
+      fc.string({ unit: step, maxLength: 3 }),
+      async (first, rest) => {
+        expect(await outcome(first + rest)).toBe(await outcome(`(${first}${rest})`));
+      },
+    );
+    await fc.assert(property, { numRuns: 60 });
+  });
 
   it("show jq nothing of the service's environment", async () => {
     expect(await render("{{ 1 | jq('env.PATH') | first }}")).not.toBe(process.env.PATH);

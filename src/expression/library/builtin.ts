@@ -14,7 +14,7 @@ export interface Filter extends Builtin {
   apply(input: Value, args: Given[], run: Run): MaybePromise<Value>;
   /** Otherwise null passes through. */
   takesNull?: boolean;
-  /** Its work does not grow with its input. */
+  /** It is not charged for its input and result: its work does not grow with them, or it pays by itself. */
   glances?: boolean;
 }
 

@@ -31,7 +31,7 @@ function formDecode(text: string): string {
 }
 
 function base64Decode(text: string): string {
-  if (!/^[\w+/\r\n-]*={0,2}\s*$/.test(text)) throw mismatch("base64", text);
+  if (!/^[\w+/\r\n-]*={0,2}$/.test(text.trim())) throw mismatch("base64", text);
   return Buffer.from(text, "base64").toString();
 }
 
@@ -58,6 +58,12 @@ export function readJson(text: Given, run: Run): Value {
   }
 }
 
+function writeJson(input: Value, _args: Given[], run: Run): string {
+  const text = toJson(input);
+  run.spend(text.length / 4);
+  return encodedAs("json", run.made(text), run);
+}
+
 function readYaml([text]: Given[], run: Run): Value {
   if (text === null) return null;
   if (typeof text !== "string") throw mismatch("YAML text", text);
@@ -76,12 +82,12 @@ function writeYaml(input: Value, _args: Given[], run: Run): string {
 }
 
 const digest = (algorithm: string): Filter => textFilter([], (text) => hash(algorithm, text));
-const writeJson = filter([], (input) => toJson(input), { takesNull: true });
+const jsonFilter = filter([], writeJson, { takesNull: true, glances: true });
 const fromJson = templateFunction(["json"], ([text], run) => readJson(text, run));
 
 export const encodingFilters: Record<string, Filter> = {
-  toJson: writeJson,
-  json: writeJson,
+  toJson: jsonFilter,
+  json: jsonFilter,
   yaml: filter([], writeYaml),
   base64encode: textFilter([], (text) => Buffer.from(text).toString("base64")),
   base64decode: textFilter([], base64Decode),

@@ -28,7 +28,7 @@ const AS_VALUE: Slot = {
   name: "outside quotes",
   write(insert) {
     const { value, text } = insert;
-    if (Number.isSafeInteger(value) || typeof value === "boolean") return text;
+    if (Number.isSafeInteger(value) || typeof value === "boolean" || insert.encoding === "json") return text;
     if (typeof value !== "string") return toJson(value);
     return literalValue(insert) === text ? `"${escapeAsJson(text)}"` : text;
   },
