@@ -56,7 +56,8 @@ export function dueTime(timetable: Timetable, slot: number): number {
 export function dueThrough(timetable: Timetable, now: number): number {
   if (timetable.kind === "schedule") return now;
   const { slots, delay } = timetable;
-  return slots.before(slots.lastEndingBy(now - delay) + 1) ?? slots.shape.start - 1;
+  const last = slots.before(slots.lastEndingBy(now - delay) + 1);
+  return last === undefined ? slots.shape.start - 1 : coverOf(timetable, last).to;
 }
 
 /** The time that a slot answers for. Neighbours' times touch, so a run of successes is stored as one range. */

@@ -1,7 +1,7 @@
 import { ALL_TIME, type TimeRange } from "../model/time-range.ts";
-import { addSpans, averageLength, NO_TIME, type Span } from "./span.ts";
+import { addSpans, averageLength, followsCalendar, NO_TIME, type Span, shift } from "./span.ts";
 import { Steps } from "./steps.ts";
-import { bounded, SECOND, type Timeline } from "./timeline.ts";
+import { bounded, HOUR, SECOND, type Timeline } from "./timeline.ts";
 import type { Zone } from "./zone.ts";
 
 export interface WindowShape {
@@ -64,11 +64,14 @@ export class Windows implements Timeline {
 
   /** The start of the last window to end by `time`, as though the series had no beginning and no end. */
   lastEndingBy(time: number): number {
-    const { size } = this.shape;
-    let index = this.steps.indexAt(time - averageLength(size));
+    const { size, every = size, zone } = this.shape;
+    // Windows of a day that start every few minutes end out of order around a clock change. None may count as ended early.
+    const margin = followsCalendar(size) && !followsCalendar(every) ? 3 * HOUR : 0;
+    let index = this.steps.indexAt(shift(time, addSpans(NO_TIME, size, -1), zone) - margin);
     while (this.steps.at(index, size) > time) index--;
     while (this.steps.at(index + 1, size) <= time) index++;
-    return this.steps.at(index);
+    // A day that the zone skipped altogether is no window.
+    return this.steps.before(this.steps.at(index + 1));
   }
 
   /** The time that the window at `start` depends on. */

@@ -65,7 +65,7 @@ export function dependencyProblems(flow: Flow, others: FlowLookup): Problem[] {
   });
 }
 
-export function checkDependencies(flows: Flow[]): Problem[] {
+export function checkDependencies(flows: readonly Flow[]): Problem[] {
   const byKey = new Map(flows.map((flow) => [flow.key, flow]));
   return flows.flatMap((flow) => dependencyProblems(flow, (key) => byKey.get(key)));
 }

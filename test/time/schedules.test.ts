@@ -147,7 +147,11 @@ describe.each(stores)("a schedule on $name", (store) => {
     await using service = await timeService(store, "2030-01-01T08:35:00Z");
     await service.load(scheduled({ cron: TEN_MINUTES }));
     await service.pass("PT20M");
-    await service.downFor(-3_600_000);
+    await service.pass("-PT1H");
+    expect((await service.ask("GET /triggers")).body.results).toMatchObject([
+      { timezone: "UTC", warning: expect.stringContaining("stepped back") },
+    ]);
+    await service.downFor(0);
     expect((await service.trigger("time")).warning).toContain("stepped back");
 
     await service.pass("PT35M", 2);

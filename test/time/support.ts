@@ -1,7 +1,10 @@
+import { setTimeout } from "node:timers/promises";
+import { expect } from "vitest";
 import { z } from "zod";
 import { defineTask } from "../../src/plugin/task.ts";
 import { TaskError } from "../../src/plugin/task-error.ts";
 import { manualClock } from "../support/clock.ts";
+import { serveHttp } from "../support/http.ts";
 import { startService } from "../support/service.ts";
 import type { TestStore } from "../support/stores.ts";
 
@@ -33,7 +36,34 @@ export async function timeService(store: TestStore, start: string) {
   });
   const service = await startService({ store, clock, plugins: [record] });
 
+  /** Calls a route below the trigger of a flow, and lets the service act on it. */
+  async function ask(request: string, json?: unknown, flow = "flow") {
+    await using api = await serveHttp(service);
+    const answer = await api.ask(request.replace(" ./", ` /triggers/test/${flow}/time/`), { json });
+    await settled();
+    return answer;
+  }
+
+  /** All that can be done is done, though held slots still run. */
+  async function settled() {
+    const { jobs, store } = service.service;
+    const isQuiet = () => store.idle && [...jobs.runningJobs()].length === held.size;
+    const staysQuiet = async () => isQuiet() && (await setTimeout(10, true)) && isQuiet();
+    await expect.poll(staysQuiet, { interval: 5 }).toBe(true);
+  }
+
   return Object.assign(service, {
+    ask,
+    settled,
+    /** Oldest first. */
+    async windows(flow = "flow", query = "") {
+      return (await ask(`GET ./windows?order=OLDEST_FIRST&${query}`, undefined, flow)).body.results as any[];
+    },
+    async release() {
+      for (const release of [...held.values()]) release();
+      await setTimeout(1);
+      await settled();
+    },
     clock,
     runs,
     /** Names such as "flow 2030-01-01T09:00:00Z". */
@@ -45,23 +75,23 @@ export async function timeService(store: TestStore, start: string) {
     times: (flow = "flow") => runs.filter((run) => run.flow === flow).map(({ slot }) => slot.slice(11, 16)),
     async load(...flows: Record<string, unknown>[]) {
       await service.deploy(...flows);
-      await service.idle();
+      await settled();
     },
     async goTo(time: string | number) {
       clock.set(time);
-      await service.idle();
+      await settled();
     },
     async pass(duration: string, times = 1) {
       for (let step = 0; step < times; step++) {
         clock.advance(duration);
-        await service.idle();
+        await settled();
       }
     },
     async downFor(duration: string | number) {
       await service.stop();
       clock.advance(duration);
       await service.start();
-      await service.idle();
+      await settled();
     },
   });
 }

@@ -78,7 +78,8 @@ export async function stepLane(context: StepContext, lane: Lane, limits: LaneLim
   const everything = { from: ALL_TIME.from, to: limits.through };
   if (!result.left) lane.pending = without(lane.pending, everything);
   else if (lastFresh !== undefined) {
-    lane.pending = without(lane.pending, { ...everything, [newestFirst ? "from" : "to"]: lastFresh });
+    const passed = newestFirst ? { from: lastFresh } : { to: coverOf(series.timetable, lastFresh).to };
+    lane.pending = without(lane.pending, { ...everything, ...passed });
   }
   return result;
 }

@@ -47,7 +47,6 @@ export function catchUp(
   }
   if (lateLimit !== undefined) drop({ from: ALL_TIME.from, to: now - lateLimit - 1 }, "later than lateMaximumDelay");
 
-  cursor.seenThrough = Math.max(seenThrough, now);
-  cursor.awaited = slots.after(cursor.seenThrough);
+  cursor.awaited = slots.after(Math.max(seenThrough, now));
   return dropped;
 }

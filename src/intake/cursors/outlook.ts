@@ -41,8 +41,8 @@ export async function outlookOf(
   else if (!coming.holds) {
     warnings.push(`Its conditions hold at none of its times up to ${timetable.zone.format(coming.slot)}.`);
   }
-  const reached = cursor.boundary ?? cursor.seenThrough ?? now;
-  if (timetable.kind === "schedule" && reached > now + CLOCK_TOLERANCE) warnings.push(aheadOfClock(reached));
+  const ahead = aheadOfClock(cursor.seenThrough, now);
+  if (ahead) warnings.push(ahead);
 
   return {
     dueAt: slot === undefined ? undefined : dueTime(timetable, slot),
@@ -50,6 +50,7 @@ export async function outlookOf(
   };
 }
 
-export function aheadOfClock(reached: number): string {
+export function aheadOfClock(reached: number | null | undefined, now: number): string | undefined {
+  if (!reached || reached <= now + CLOCK_TOLERANCE) return undefined;
   return `The clock has stepped back. The trigger had reached ${new Date(reached).toISOString()}, and fires nothing twice.`;
 }

@@ -48,6 +48,7 @@ export class Step {
     this.followEdits(dependencies);
     await this.dropMissed(startedAt);
     cursor.halt = undefined;
+    cursor.seenThrough = Math.max(now, cursor.seenThrough ?? now);
 
     // These change stored slots, so what was read is out of date. The next step takes the slots.
     if (change.wake || change.recheck || change.done) return this.wakeBy(now);

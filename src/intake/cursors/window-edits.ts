@@ -1,4 +1,5 @@
-import { countSlots, coverOf, type WindowTimetable } from "../../calendar/timetable.ts";
+import { followsCalendar } from "../../calendar/span.ts";
+import { coverOf, type WindowTimetable } from "../../calendar/timetable.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { ALL_TIME, merged, type TimeRange, without } from "../../model/time-range.ts";
 import { type Cursor, isUnderWay } from "../../store/slots/cursor.ts";
@@ -9,10 +10,8 @@ import { type Cursor, isUnderWay } from "../../store/slots/cursor.ts";
  */
 export function followGrid(cursor: Cursor, timetable: WindowTimetable): void {
   const { start, size, every = size, zone } = timetable.slots.shape;
-  const grid = {
-    start,
-    shape: JSON.stringify([size, every, size.days || size.months || every.days || every.months ? zone.name : ""]),
-  };
+  const zoneMatters = followsCalendar(size) || followsCalendar(every);
+  const grid = { start, shape: JSON.stringify([size, every, zoneMatters && zone.name]) };
   const { grid: before = grid, boundary, live } = cursor;
   const sameShape = before.shape === grid.shape;
 
@@ -62,11 +61,10 @@ function refuseUnlessSeamless(cursor: Cursor, timetable: WindowTimetable, bounda
     );
   }
   const earlier = without(cursor.live.pending, { from: boundary, to: ALL_TIME.to });
-  const unfinished = earlier.length > 0 && (!sameShape || countSlots(timetable, earlier, 1) === 0);
-  if (unfinished || (!sameShape && cursor.backfills.some(isUnderWay))) {
+  if (!sameShape && (earlier.length > 0 || cursor.backfills.some(isUnderWay))) {
     refuse(
       `windows from before ${at} have yet to run, and the edit would change them.`,
-      "Undo the edit until they have run, or cancel them.",
+      "Undo the edit, and first let them run or cancel them.",
     );
   }
 }

@@ -1,5 +1,6 @@
 import { type FlowKey, nextAttemptAt } from "../../model/execution.ts";
 import { type FinalState, succeeded } from "../../model/states.ts";
+import type { JobRow } from "../schema.ts";
 import type { Cursor } from "../slots/cursor.ts";
 import { LIVE, type SlotRow, slots } from "../slots/schema.ts";
 import { addSuccesses, releaseWaiters, type SeriesRange } from "../slots/successes.ts";
@@ -17,7 +18,7 @@ export interface SettleSlot extends Pick<SlotRow, "series" | "slot" | "windowEnd
 const keyOf = ({ series, slot }: Pick<SlotRow, "series" | "slot">): string => `${slot} ${series}`;
 
 export async function settleSlot(changes: SettleSlot[], work: Work): Promise<undefined> {
-  const { transaction, jobs } = work;
+  const { transaction } = work;
   const rows = new Map((await transaction.find(slots, changes)).map((row) => [keyOf(row), row]));
   const done = new Set<SlotRow>();
   const unsettled = new Set<SlotRow>();
@@ -34,16 +35,21 @@ export async function settleSlot(changes: SettleSlot[], work: Work): Promise<und
   await transaction.insert(slots, [...unsettled], "replace");
   await succeed([...done], work);
 
-  const touched = [...done, ...unsettled];
-  await jobs.load(touched.map(({ series }) => series));
-  const needed = new Set([...unsettled].filter(({ state }) => state === "READY" || state === "RETRYING").map(seriesOf));
-  for (const series of new Set(touched.map(seriesOf))) {
-    const job = jobs.get(series);
-    if (!job) continue;
-    const { watching }: Partial<Cursor> = JSON.parse(job.payload ?? "{}");
-    // A running cursor may have counted this slot as running, and not yet have said that it is watching.
-    if (watching || job.status === "running" || needed.has(series)) jobs.call(job);
-  }
+  const returning = [...unsettled].filter(({ state }) => state === "READY" || state === "RETRYING");
+  await callCursors(returning, work, () => true);
+  await callCursors([...done, ...unsettled], work, isWatching);
+}
+
+export async function callCursors(rows: SlotRow[], { jobs }: Work, wanted: (job: JobRow) => boolean): Promise<void> {
+  const ids = [...new Set(rows.map(({ series }) => series))];
+  await jobs.load(ids);
+  for (const job of ids.flatMap((id) => jobs.get(id) ?? [])) if (wanted(job)) jobs.call(job);
+}
+
+/** A cursor in mid-step may have counted a slot as running, and not yet have said that it is watching. */
+export function isWatching({ status, payload }: JobRow): boolean {
+  const cursor: Partial<Cursor> = JSON.parse(payload ?? "{}");
+  return status === "running" || cursor.watching === true;
 }
 
 /** Turns these slots' rows into successes. */
@@ -53,8 +59,6 @@ export async function succeed(rows: SlotRow[], work: Work): Promise<void> {
   await addSuccesses(rows.map(coverOf), work);
   await releaseWaiters(rows.filter(({ windowEnd }) => windowEnd !== null).map(coverOf), work);
 }
-
-const seriesOf = ({ series }: SlotRow): string => series;
 
 function setback(row: SlotRow, { state, executionId }: SettleSlot, now: number): Partial<SlotRow> {
   if (row.rerunAskedAt !== null) return { state: "READY", lane: LIVE, rerunAskedAt: null, attempts: 0, since: now };

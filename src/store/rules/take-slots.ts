@@ -4,7 +4,7 @@ import type { EventRow } from "../schema.ts";
 import { type SlotRow, slots } from "../slots/schema.ts";
 import { addSuccesses, firstGaps, releaseWaiters } from "../slots/successes.ts";
 import type { Work } from "../work.ts";
-import { succeed } from "./settle-slot.ts";
+import { callCursors, isWatching, succeed } from "./settle-slot.ts";
 
 /** What one step of a cursor did with its slots. It goes with that step's events and the cursor's new position. */
 export interface TakeSlots {
@@ -36,6 +36,7 @@ export async function takeSlots(changes: TakeSlots[], work: Work): Promise<undef
     passed.filter(({ windowEnd }) => windowEnd !== null),
     work,
   );
+  await callCursors([...passed, ...rows.filter(inState("FAILED"))], work, isWatching);
   await catchUpWaiters(rows.filter(inState("WAITING")), work);
 }
 

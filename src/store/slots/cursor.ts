@@ -42,7 +42,7 @@ export interface Cursor {
   /** The first slot to come at which the conditions hold, or else the last at which they were tried. */
   outlook?: { slot: number; holds: boolean };
 
-  /** A schedule's slots up to here were seen to fall due. Later ones that are past were missed. */
+  /** The latest time at which it took a step. A schedule's slots between then and now may have been missed. */
   seenThrough?: number;
   /** The slot that a schedule was waiting for. */
   awaited?: number;

@@ -117,9 +117,10 @@ function* problemsOf({ config, given }: CheckContext<Config>): Generator<ConfigP
 
   const isTemplated = (name: string): boolean =>
     given[name] !== undefined && config[name as keyof Config] === undefined;
-  if (![key, "withSeconds", "timezone", "startTime", "endTime"].some(isTemplated)) {
-    yield* timetableProblems(config as Config, key);
-  }
+  if (isTemplated(key) || isTemplated("withSeconds")) return;
+  if (!["timezone", "startTime", "endTime"].some(isTemplated)) yield* timetableProblems(config as Config, key);
+  else if (key === "cron")
+    yield* timetableProblems({ ...(config as Config), startTime: undefined, endTime: undefined }, key);
 }
 
 function* timetableProblems(config: Config, key: string): Generator<ConfigProblem> {

@@ -128,7 +128,8 @@ function* problemsOf({ config, given, flow }: CheckContext<Config>): Generator<C
     yield { code: "window.unsupported-key", path: [key], problem: `Windows do not take ${key}.`, fix };
   }
 
-  if (size && startTime && windowsOf({ ...config, size, startTime }).after(-Infinity) === undefined) {
+  const knowsZone = given.timezone === undefined || config.timezone !== undefined;
+  if (size && startTime && knowsZone && windowsOf({ ...config, size, startTime }).after(-Infinity) === undefined) {
     yield {
       code: "time.never-fires",
       path: ["endTime"],
