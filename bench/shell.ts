@@ -10,7 +10,7 @@ import { memoryMiB } from "./support/usage.ts";
 const ROUNDS = 5;
 const TASKS_PER_FLOW = 100;
 const COMMANDS = { builtin: "echo hello", program: "date" };
-const FLOODS = { lines: "seq 1000000", endless: "head -c 1000000000 /dev/zero" };
+const FLOODS = { lines: "seq 1000000", endless: "yes | head -c 1000000000 | tr -d '\\n'" };
 
 const runsPerRound = Math.ceil(sizeArgument(5000) / TASKS_PER_FLOW / ROUNDS);
 

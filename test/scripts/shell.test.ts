@@ -16,7 +16,7 @@ describe("a shell task", () => {
     const [greeting, ...folders] = messages;
     expect(greeting).toBe("hello there 7");
     expect(folders).toEqual(Array(3).fill(folders[0]));
-    expect(existsSync(folders[0])).toBe(false);
+    await expect.poll(() => existsSync(folders[0])).toBe(false);
     expect(out).toEqual({ exitCode: 0, vars: {}, outputFiles: {} });
   });
 
@@ -31,6 +31,11 @@ describe("a shell task", () => {
     const script = 'false\nwords=(a b)\necho "${words[1]}"';
     const task = { type: "scripts.shell.Script", script, failFast: false, interpreter: ["bash", "-c"] };
     expect(await runOnce(task)).toMatchObject({ state: "SUCCESS", messages: ["b"] });
+  });
+
+  it("has no input to read, and fails on a slip in its syntax", async () => {
+    const { messages, out } = await runOnce(shell(["cat", "echo read nothing", "fi"]));
+    expect([messages.includes("read nothing"), out.exitCode]).toEqual([true, 2]);
   });
 
   it("runs a script that is longer than an argument may be", async () => {
@@ -152,6 +157,6 @@ describe("a Node script", () => {
     await service.write("../package.json", '{"type": "module"}');
     const { logs } = await run({ n: 1 });
     expect(logs.filter(({ level }) => level === "INFO").map(({ message }) => message)).toEqual(["43", "42"]);
-    expect(readdirSync(join(service.settings.data, "scripts/work"))).toEqual([]);
+    await expect.poll(() => readdirSync(join(service.settings.data, "scripts/work"))).toEqual([]);
   });
 });

@@ -1,3 +1,4 @@
+import { shellWords } from "../../model/shell-words.ts";
 import type { TaskContext } from "../../plugin/task.ts";
 import type { Job } from "./job.ts";
 import { inheritedEnvironment } from "./process/environment.ts";
@@ -7,6 +8,6 @@ export function runLocal(context: TaskContext<unknown>, job: Job, sinks: Sinks):
   const { interpreter, source, folder } = job;
   // A pip that is reached without the flow's virtual environment refuses, instead of changing the machine's Python.
   const env = { ...context.host.shared(inheritedEnvironment).local, PIP_REQUIRE_VIRTUALENV: "true", ...job.env };
-  const command = interpreter ? { source: 'exec "$@"', args: [...interpreter, source] } : { source };
-  return runProcess(context, { ...command, folder, env }, sinks);
+  const command = interpreter ? `exec ${shellWords(...interpreter, source)}` : source;
+  return runProcess(context, { source: command, folder, env }, sinks);
 }

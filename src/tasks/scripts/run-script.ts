@@ -38,7 +38,8 @@ export async function runScript(context: TaskContext<ScriptConfig>, kind: Script
     return await runInFolder(context, kind, id, folder);
   } finally {
     slots.release(flow);
-    if (!info.sharedFolder) await discard(host, folder);
+    // The next task need not wait for this. If the service stops first, `recover` finishes it.
+    if (!info.sharedFolder) void discard(host, folder);
   }
 }
 

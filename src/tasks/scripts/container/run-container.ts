@@ -5,6 +5,7 @@ import type { TaskContext } from "../../../plugin/task.ts";
 import { createLayout } from "../folder/layout.ts";
 import type { Job } from "../job.ts";
 import { inheritedEnvironment } from "../process/environment.ts";
+import { feed } from "../process/feed.ts";
 import { runProcess, type Sinks } from "../process/run-process.ts";
 import { requireEngine } from "./engine.ts";
 import { ensureImage } from "./image.ts";
@@ -31,8 +32,8 @@ export async function runContainer(
   const record = join(host.shared(createLayout).containers, name);
   await writeFile(record, engine, { flush: true });
   try {
-    const container = { engine, name };
-    return await runProcess(context, { source: 'exec "$@"', args, env: process.env, input, container }, sinks);
+    const source = `printf %s ${shellWords(input)} | ${shellWords(...args)}`;
+    return await runProcess(context, { source, env: process.env, container: { engine, name } }, sinks);
   } finally {
     await rm(record, { force: true });
   }
@@ -59,11 +60,8 @@ function flagsFor({ folder, mounts }: Job, options: ContainerOptions): string[] 
   return ["--rm", "--interactive", "--pull=never", "--stop-timeout=0", "--log-driver=none", ...chosen];
 }
 
-/** Sent on standard input, which keeps values out of `ps` and out of the engine's records. */
 function launcher({ interpreter = ["/bin/sh", "-c"], source, env }: Job): string {
-  const exports = Object.entries(env).map(([name, value]) => `export ${shellWords(`${name}=${value}`)}`);
   // A service that is not root could not otherwise remove the folders that the container's user makes.
   const umask = process.getuid?.() === 0 ? [] : ["umask 0"];
-  // In braces, the shell runs none of it unless all of it arrives.
-  return ["{", ...umask, ...exports, `exec ${shellWords(...interpreter, source)} </dev/null`, "}\n"].join("\n");
+  return feed(env, [...umask, `exec ${shellWords(...interpreter, source)}`]);
 }

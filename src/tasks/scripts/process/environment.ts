@@ -1,11 +1,11 @@
 import { delimiter, dirname } from "node:path";
 import type { Host } from "../../../plugin/ports.ts";
 import { TaskError } from "../../../plugin/task-error.ts";
+import { VARIABLE_NAME } from "./feed.ts";
 
 export type Environment = Record<string, string>;
 
 const BASICS = /^(PATH|HOME|USER|LOGNAME|TMPDIR|TZ|LANG|LC_[A-Z]+)$/;
-const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 /** Linux's limit on one `NAME=value`, or on one argument. */
 export const MAX_STRING_BYTES = 128 * 1024;
 

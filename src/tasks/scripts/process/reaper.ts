@@ -23,7 +23,7 @@ while read -r change script; do
     *" $script "*) live="\${live%%" $script "*} \${live#*" $script "}" ;;
   esac
 done
-for script in $live; do (IFS=:; reap $script) & done
+for script in $live; do reap $(echo "$script" | tr : " ") & done
 wait`;
 
 export interface ContainerName {
@@ -47,7 +47,7 @@ export function reaperEntry(session: number | string, container: ContainerName |
  * script instead, it could die between starting it and reporting it.
  */
 export function enlistment(container: ContainerName | undefined): string {
-  return `echo + ${reaperEntry("$$", container)} >&3; exec 3>&-;`;
+  return `echo + ${reaperEntry("$$", container)} >&3; exec 3>&-`;
 }
 
 export function reap(entry: string): Promise<void> {

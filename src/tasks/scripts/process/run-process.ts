@@ -1,12 +1,16 @@
 import { constants } from "node:os";
+import { shellWords } from "../../../model/shell-words.ts";
 import type { TaskContext } from "../../../plugin/task.ts";
 import { TaskError } from "../../../plugin/task-error.ts";
+import { feed } from "./feed.ts";
 import { type ContainerName, enlistment, reap, reaperEntry } from "./reaper.ts";
 import { createSpawner, type Spawner } from "./spawner.ts";
 import type { Report } from "./spawner-program.ts";
 
 /** How long a script has to tidy up after SIGTERM, and how long its children may go on printing after it exits. */
 const GRACE_MS = 2000;
+/** Shells add this to the number of the signal that ended a process. */
+const SIGNALLED = 128;
 
 export type Supervisor = Pick<TaskContext<unknown>, "host" | "onAbort">;
 
@@ -21,12 +25,10 @@ export interface Sinks {
 }
 
 export interface Launch {
-  /** For /bin/sh, which gets `args` as `$@`. */
+  /** For /bin/sh. */
   source: string;
-  args?: string[];
   folder?: string;
   env: NodeJS.ProcessEnv;
-  input?: string;
   /** The container that the process starts, to be removed if the process is cut short. */
   container?: ContainerName;
 }
@@ -59,9 +61,9 @@ class WatchedProcess {
 
   async run(spawner: Spawner): Promise<number> {
     if (this.fault) throw this.fault;
-    const { source, args = [], folder, env, input, container } = this.launch;
-    const order = { args: ["-c", `${enlistment(container)} ${source}`, "sh", ...args], folder, env, input };
-    const spawned = spawner.spawn(order, (report) => this.receive(report));
+    const { source, folder = "/", env, container } = this.launch;
+    const lines = [enlistment(container), `cd ${shellWords(folder)} || exit`, `eval ${shellWords(source)}`];
+    const spawned = spawner.spawn(feed(env, lines), (report) => this.receive(report));
 
     await this.until(() => this.session !== undefined && (this.exit ?? this.fault) !== undefined);
     const { session } = this;
@@ -72,13 +74,17 @@ class WatchedProcess {
     this.sinks.stdout.end();
     this.sinks.stderr.end();
     if (this.fault) throw this.fault;
-    return this.exit?.code ?? 128 + constants.signals[this.exit?.signal ?? "SIGKILL"];
+    return this.exitCode;
+  }
+
+  private get exitCode(): number {
+    return this.exit?.code ?? SIGNALLED + constants.signals[this.exit?.signal ?? "SIGKILL"];
   }
 
   private async endSession(session: number): Promise<void> {
     if (this.fault) signalGroup(session, "SIGTERM");
     await this.until(() => this.isClosed, GRACE_MS);
-    const endedByItself = this.isClosed && !this.fault && !this.exit?.signal;
+    const endedByItself = this.isClosed && !this.fault && this.exitCode < SIGNALLED;
     if (endedByItself && !signalGroup(session, 0)) return;
     await reap(reaperEntry(session, this.launch.container));
     // A daemon that left the session can hold the pipes for ever.
@@ -101,7 +107,7 @@ class WatchedProcess {
         break;
       case "failed":
         this.isLost = true;
-        this.fault ??= couldNotRun(report);
+        this.fault ??= new TaskError("script.not-run", { problem: `The script could not be run: ${report.message}.` });
     }
     this.onChange?.();
   }
@@ -116,14 +122,6 @@ class WatchedProcess {
     });
     clearTimeout(timer);
   }
-}
-
-function couldNotRun({ code, message }: Extract<Report, { kind: "failed" }>): TaskError {
-  const isTooLarge = code === "E2BIG";
-  return new TaskError("script.not-run", {
-    problem: `The script could not be run: ${isTooLarge ? "its commands and values are too large" : message}.`,
-    fix: isTooLarge ? "Pass large text through inputFiles." : undefined,
-  });
 }
 
 /** False when the group has no member left. */

@@ -1,3 +1,4 @@
+import { shellWords } from "../../../model/shell-words.ts";
 import { runProcess, type Supervisor, type TextSink } from "./run-process.ts";
 
 const KEPT_CHARACTERS = 2000;
@@ -15,7 +16,7 @@ export async function runQuietly(
     },
     end() {},
   };
-  const launch = { source: 'exec "$@"', args: command, env };
+  const launch = { source: `exec ${shellWords(...command)}`, env };
   const exitCode = await runProcess(supervisor, launch, { stdout: sink, stderr: sink });
   return { exitCode, lastError: tail.trim().split("\n").at(-1) ?? "" };
 }

@@ -1,13 +1,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { describeError } from "../../../model/problem.ts";
 import { startReaper } from "./reaper.ts";
-import { type Order, type Report, type SpawnOrder, spawnerProgram } from "./spawner-program.ts";
+import { type Order, type Report, reporter, spawnerProgram } from "./spawner-program.ts";
 
 const IDLE_MS = 60_000;
 
 // The less memory and the fewer threads a process has, the faster it forks.
 const NODE_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--single-threaded"];
-const SOURCE = `(${spawnerProgram})(require("node:child_process").spawn, (report) => process.send(report))`;
+const SOURCE = `(${spawnerProgram})(require("node:child_process").spawn, (${reporter})())`;
 
 export interface Spawned {
   /** Stops waiting for its output. */
@@ -31,12 +31,13 @@ export class Spawner implements Disposable {
   private lastId = 0;
   private idleTimer: NodeJS.Timeout | undefined;
 
-  spawn(order: SpawnOrder, listener: (report: Report) => void): Spawned {
+  /** Feeds `input` to a new shell, which has no environment and leads a session of its own. */
+  spawn(input: string, listener: (report: Report) => void): Spawned {
     clearTimeout(this.idleTimer);
     this.helpers ??= this.start();
     const id = ++this.lastId;
     this.listeners.set(id, listener);
-    this.send({ id, kind: "spawn", order });
+    this.send({ id, kind: "run", input });
 
     return {
       abandon: () => this.send({ id, kind: "abandon" }),
@@ -60,7 +61,9 @@ export class Spawner implements Disposable {
       env: { ...process.env, NODE_OPTIONS: undefined },
       detached: true,
     });
-    spawner.on("message", (report: Report) => this.receive(report));
+    spawner.on("message", (reports: Report[]) => {
+      for (const report of reports) this.receive(report);
+    });
 
     const helpers = { spawner, reaper };
     const lose = (cause: unknown): void => {
@@ -87,7 +90,7 @@ export class Spawner implements Disposable {
     this.helpers?.spawner.kill("SIGKILL");
     this.helpers?.reaper.stdin?.destroy();
     this.helpers = undefined;
-    for (const [id, listener] of this.listeners) listener({ id, kind: "failed", code: undefined, message });
+    for (const [id, listener] of this.listeners) listener({ id, kind: "failed", message });
     this.listeners.clear();
   }
 }
