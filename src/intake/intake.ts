@@ -76,7 +76,7 @@ export class Intake {
   /** What the execution's trigger has to do before the first task, if anything. */
   beforeTasks(execution: ExecutionFacts): ((signal: AbortSignal) => Promise<void>) | undefined {
     if (!hasFollowUp(execution)) return undefined;
-    return (signal) => followUpBefore(this.parts, execution.eventId ?? "", signal);
+    return (signal) => followUpBefore(this.parts, execution, signal);
   }
 
   entering(execution: ExecutionFacts, state: State): Change | undefined {

@@ -1,39 +1,60 @@
 import type { Readable } from "node:stream";
-import type { Config, Flow, Trigger } from "../flow/compiled.ts";
+import type { Config, Flow } from "../flow/compiled.ts";
 import { BATCH_JSON_START, type BatchData } from "../model/batch.ts";
 import { parseFileUri } from "../model/file-uri.ts";
 import { parseJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
 import type { Data } from "../model/value.ts";
-import type { StoredEventContext } from "../plugin/trigger.ts";
+import type { StoredEventContext, TriggerDefinition } from "../plugin/trigger.ts";
 import { fileKey } from "../store/files/storage.ts";
 import { findEvent } from "../store/queries/events.ts";
-import { bindTrigger, triggerOf } from "./bound-trigger.ts";
+import { type BoundTrigger, bindTrigger, triggerOf } from "./bound-trigger.ts";
 import { emit } from "./emit.ts";
 import type { IntakeParts } from "./parts.ts";
 
-export interface StoredEvent {
-  flow: Flow;
-  trigger: Trigger;
-  context(signal: AbortSignal): Promise<StoredEventContext<Config>>;
-}
+type SourceWork<Result> = (
+  definition: TriggerDefinition,
+  context: StoredEventContext<Config>,
+) => Promise<Result> | undefined;
 
-/** An event with its trigger as it was when the event arrived, since a later revision may watch another source. */
-export async function loadStoredEvent(parts: IntakeParts, eventId: string): Promise<StoredEvent | undefined> {
+/**
+ * Does an event's work at its source, with the trigger of `revision`, or else of the revision that it arrived on.
+ * If that fails, the current revision has a try: it may hold the corrected key or destination.
+ * A revision that watches another source is never used. Undefined when the event is no longer kept.
+ */
+export async function atSource<Result>(
+  parts: IntakeParts,
+  { eventId, revision, signal }: { eventId: string; revision?: number; signal: AbortSignal },
+  work: SourceWork<Result>,
+): Promise<Result | undefined> {
   const event = await findEvent(parts.store.read, eventId);
-  const flow = event && (await parts.flows.revision(event.flow, event.revision));
-  const trigger = event && triggerOf(flow, event.triggerId);
-  if (!event || !flow || !trigger) return undefined;
-  return {
-    flow,
-    trigger,
-    async context(signal) {
-      const bound = await bindTrigger(parts, flow, trigger);
-      const remember: StoredEventContext<Config>["remember"] = async (changes) =>
-        void (await emit(parts, bound, [], changes));
-      return { ...bound.context, eventId, data: parseJson(event.data) as Data, signal, remember };
-    },
+  if (!event) return undefined;
+  const bind = async (flow: Flow | undefined): Promise<BoundTrigger | undefined> => {
+    const trigger = triggerOf(flow, event.triggerId);
+    return flow && trigger && bindTrigger(parts, flow, trigger);
   };
+  const attempt = (bound: BoundTrigger): Promise<Result> | undefined =>
+    work(bound.trigger.definition, {
+      ...bound.context,
+      eventId,
+      data: parseJson(event.data) as Data,
+      signal,
+      remember: async (changes) => void (await emit(parts, bound, [], changes)),
+    });
+
+  const original = await bind(await parts.flows.revision(event.flow, event.revision));
+  if (!original) return undefined;
+  const ifSameSource = (bound: BoundTrigger | undefined): BoundTrigger =>
+    bound?.scope === original.scope ? bound : original;
+  const first =
+    revision === undefined ? original : ifSameSource(await bind(await parts.flows.revision(event.flow, revision)));
+  try {
+    return await attempt(first);
+  } catch (error) {
+    const current = ifSameSource(await bind(parts.flows.current(event.flow)));
+    if (current.flow.revision <= first.flow.revision) throw error;
+    return attempt(current);
+  }
 }
 
 /** The events from a source that an execution's event stands for: itself, or those of its batch. */
@@ -52,9 +73,12 @@ export async function openFile(
   const stored = address && (await parts.storage.open(fileKey(address)));
   if (stored) return stored;
 
-  const event = address?.kind === "events" ? await loadStoredEvent(parts, address.id) : undefined;
-  const { definition } = event?.trigger ?? {};
-  if (address && event && definition?.openFile) return definition.openFile(await event.context(signal), address.path);
+  const served =
+    address?.kind === "events" &&
+    (await atSource(parts, { eventId: address.id, signal }, (definition, context) =>
+      definition.openFile?.(context, address.path),
+    ));
+  if (served) return served;
   throw new TriplineError("file.not-found", {
     kind: "not-found",
     problem: `There is no file ${uri}.`,

@@ -1,11 +1,13 @@
 import { eventOperations } from "./events.ts";
 import { executionOperations } from "./executions/index.ts";
 import { flowOperations } from "./flows/index.ts";
+import { keyValueOperations } from "./key-values.ts";
 import type { InputOf, Operation, OutputOf } from "./operation.ts";
 import { getOverview } from "./overview.ts";
 import { peopleOperations } from "./people/index.ts";
 import { timeOperations } from "./time/index.ts";
 import { triggerOperations } from "./triggers/index.ts";
+import { why } from "./why/index.ts";
 
 /** Everything that a user can ask. */
 export const operations = [
@@ -14,7 +16,9 @@ export const operations = [
   ...flowOperations,
   ...executionOperations,
   ...eventOperations,
+  why,
   ...triggerOperations,
+  ...keyValueOperations,
   ...peopleOperations,
   ...timeOperations,
 ] satisfies Operation[];

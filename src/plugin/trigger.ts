@@ -51,6 +51,8 @@ export interface TriggerContext<Config> {
 export interface Explanation {
   /** Whether the trigger would fire for this address at all. */
   covered: boolean;
+  /** Whether it has yet to deal with what is there now. */
+  pending?: boolean;
   reason: string;
   /** Text in the stored data of any event that includes the address without having it as its subject. */
   mention?: string;
@@ -91,7 +93,7 @@ export interface StoredEventContext<Config> extends TriggerContext<Config> {
 export interface FollowUp<Config> {
   /** Whether there is any, judged from the trigger as written. */
   wanted(given: Data): boolean;
-  /** Before the first task. If it throws, the execution fails. */
+  /** Before the first task. Any error but an `unavailable` one fails the execution. */
   before?(context: StoredEventContext<Config>): Promise<void>;
   after?(context: StoredEventContext<Config>, state: FinalState): Promise<void>;
 }

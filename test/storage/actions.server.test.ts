@@ -60,6 +60,17 @@ for (const { name, skip, create } of everyStore) {
       expect(await watch.runs()).toEqual(["content"]);
     });
 
+    it("is read and moved along with the others of its batch", async () => {
+      const bucket = await create();
+      for (const key of ["a", "b"]) await bucket.put(`in/${key}`, key);
+      const keys = { prefix: "in/", batch: { size: 2, maxWait: "PT1H" }, action: "MOVE", moveTo: bucket.place("done") };
+      const readAll = task("{% for event in trigger.events %}{{ read(event.object.uri) }}{% endfor %}");
+      const watch = await watching({ ...bucket.trigger, ...keys }, { tasks: [readAll] });
+
+      expect(await watch.runs()).toEqual(["ab"]);
+      expect(await bucket.contents()).toEqual({ "done/a": "a", "done/b": "b" });
+    });
+
     it("stays in place when its run fails", async () => {
       const bucket = await create();
       await bucket.put("a", "content");

@@ -24,6 +24,8 @@ describe("loading a storage trigger", () => {
       { type: "fs.local.Trigger", from: "/in", action: "MOVE", moveTo: { key: "/in/" } },
       "error: .*the folder that is watched",
     ],
+    [{ type: "fs.local.Trigger" }, "error: .*from"],
+    [{ type: "minio.Trigger", bucket: "orders" }, "error: .*endpoint"],
     [{ ...s3, poll: false }, "error: .*nothing would ever fire"],
     [{ ...s3, notifications: {} }, "error: .*queueUrl"],
     [{ ...s3, regexp: "*.csv" }, "error: .*Invalid regular expression"],
@@ -42,6 +44,7 @@ describe("loading a storage trigger", () => {
     { ...s3, action: "MOVE", moveTo: { bucket: "archive" }, on: "create", filter: "FILES", encodingType: "url" },
     { ...azure, connectionString: "{{ secret('AZURE') }}", notifications: { key: "{{ secret('KEY') }}", poll: false } },
     { type: "fs.local.Trigger", from: "/in", regExp: ".*\\.csv", action: "MOVE", moveDirectory: "/done" },
+    { type: "minio.Trigger", endpoint: "{{ envs.minio }}", bucket: "orders", action: "{{ envs.action }}" },
   ])("accepts %j", async (trigger) => {
     expect(await problemsOf(trigger)).toEqual([]);
   });

@@ -76,6 +76,35 @@ for (const { name, skip, create } of clouds) {
       expect(await bucket.contents()).toEqual({ "done/a": "x" });
     });
 
+    it("holds an execution back until the move at its start has succeeded", async () => {
+      const bucket = await create();
+      const front = await interceptor(bucket.port);
+      front.intercept = ({ method }) => (method === "PUT" ? refusal(403, "AccessDenied") : undefined);
+      await bucket.put("in/a", "x");
+      const keys = { prefix: "in/", action: "MOVE", actionAt: "START", moveTo: bucket.place("done") };
+      const watch = await watching({ ...bucket.trigger, ...bucket.connection(front.port), ...keys }, { tasks: [READ] });
+      await expect.poll(async () => (await watch.health()).lastError).toContain("AccessDenied");
+      expect(await watch.service.states()).toEqual(["RUNNING"]);
+      front.intercept = () => undefined;
+
+      await expect.poll(() => watch.poll().then(() => watch.service.states())).toEqual(["SUCCESS"]);
+      expect(await bucket.contents()).toEqual({ "done/a": "x" });
+    });
+
+    it("goes on with the other objects when it may not look at one", async () => {
+      const bucket = await create();
+      const front = await interceptor(bucket.port);
+      await bucket.put("locked", "x");
+      const watch = await watching({ ...bucket.trigger, ...bucket.connection(front.port), maxFiles: 5 });
+      await watch.runs();
+      front.intercept = ({ url }) => (url?.includes("/locked") ? refusal(403, "AccessDenied") : undefined);
+      for (const key of ["locked", "other"]) await bucket.put(key, "newer");
+      await watch.poll();
+
+      expect(await watch.runs()).toEqual(["locked", "other"]);
+      expect((await watch.health()).lastError).toContain(bucket.address("locked"));
+    });
+
     it("waits for a secret that is not there yet", async () => {
       const bucket = await create();
       await bucket.put("a", "x");

@@ -6,7 +6,7 @@ import type { FileContent, Host } from "../../plugin/ports.ts";
 import { type AzureConnection, azureConnectionFields, azureServiceClient, blobEndpoint } from "../azure.ts";
 import { cachedClient, settingsOf } from "../client-cache.ts";
 import { cloudRequest, guardBody, hasStatus, type RequestLimits, TRANSFER_PATIENCE } from "../cloud-request.ts";
-import { isArchiveOf, originMetadata, unquote, wholeSeconds } from "./cloud-objects.ts";
+import { hasOrigin, originMetadata, unquote, wholeSeconds } from "./cloud-objects.ts";
 import {
   badKey,
   type CopySource,
@@ -37,7 +37,7 @@ export async function openAzureBlob(
 
 class AzureBlobStore implements ObjectStore {
   readonly seekable = false;
-  readonly isArchiveOf = isArchiveOf;
+  readonly isArchiveOf = hasOrigin;
   private readonly transferLimits: RequestLimits;
 
   constructor(
@@ -117,7 +117,7 @@ class AzureBlobStore implements ObjectStore {
     const taken = archiveOf && (await this.properties(this.bucket, key));
     if (taken) {
       // Azure copies in the background, so an earlier attempt may have left a copy that is unfinished or failed.
-      if (!isArchiveOf({ ...fetchedBlob(key, taken), size: archiveOf.size }, archiveOf)) return false;
+      if (!hasOrigin({ ...fetchedBlob(key, taken), size: archiveOf.size }, archiveOf)) return false;
       if (taken.copyStatus === "pending") throw stillCopying(this.address(key));
       if ((taken.copyStatus ?? "success") === "success") return taken.contentLength === archiveOf.size;
     }

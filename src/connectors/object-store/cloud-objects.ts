@@ -21,7 +21,6 @@ export function originMetadata(original: StoredObject): Record<string, string> {
   };
 }
 
-export function isArchiveOf(candidate: StoredObject, original: StoredObject): boolean {
-  if (candidate.size !== original.size) return false;
-  return candidate.etag === original.etag || candidate.metadata?.[ORIGIN] === originMetadata(original)[ORIGIN];
+export function hasOrigin({ size, metadata }: StoredObject, original: StoredObject): boolean {
+  return size === original.size && metadata?.[ORIGIN] === originMetadata(original)[ORIGIN];
 }

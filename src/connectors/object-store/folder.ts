@@ -38,12 +38,15 @@ class FolderStore implements ObjectStore {
 
   async *list(listing: Listing = {}): AsyncGenerator<StoredObject[]> {
     await this.requireFolder();
-    for await (const keys of this.walk("", listing)) {
+    // A subfolder that cannot be read fails the listing only after the others have been listed.
+    const errors: unknown[] = [];
+    for await (const keys of this.walk("", listing, errors)) {
       for (const page of slices(keys, PAGE_SIZE)) {
         const files = await Promise.all(page.map((key) => statFile(key, this.address(key))));
         yield files.filter((file) => file !== undefined);
       }
     }
+    if (errors.length > 0) throw errors[0];
   }
 
   async stat(key: string): Promise<StoredObject | undefined> {
@@ -120,9 +123,11 @@ class FolderStore implements ObjectStore {
   }
 
   /** Runs of keys, in order. */
-  private async *walk(folder: string, listing: Listing): AsyncGenerator<string[]> {
+  private async *walk(folder: string, listing: Listing, errors: unknown[]): AsyncGenerator<string[]> {
     const { prefix = "", delimiter, except = [] } = listing;
-    const entries = await readdir(this.address(folder), { withFileTypes: true }).catch(ignoreMissing);
+    const entries = await readdir(this.address(folder), { withFileTypes: true })
+      .catch(ignoreMissing)
+      .catch((error) => void errors.push(error));
     const keys = (entries ?? [])
       .filter(({ name }) => !name.startsWith(".") && name !== "lost+found")
       .map((entry) => folder + entry.name + (entry.isDirectory() ? "/" : ""))
@@ -134,7 +139,7 @@ class FolderStore implements ObjectStore {
       if (key.endsWith("/")) {
         yield files;
         files = [];
-        yield* this.walk(key, listing);
+        yield* this.walk(key, listing, errors);
       } else files.push(key);
     }
     yield files;

@@ -4,7 +4,7 @@ import type { FileContent, Host } from "../../plugin/ports.ts";
 import { FALLBACK_REGION } from "../aws.ts";
 import { cloudRequest, guardBody, hasStatus, type RequestLimits, TRANSFER_PATIENCE } from "../cloud-request.ts";
 import { mapInParallel } from "../in-parallel.ts";
-import { isArchiveOf, originMetadata, unquote, wholeSeconds } from "./cloud-objects.ts";
+import { hasOrigin, originMetadata, unquote, wholeSeconds } from "./cloud-objects.ts";
 import {
   badKey,
   type CopySource,
@@ -250,6 +250,11 @@ class S3Store implements ObjectStore {
       throw error;
     }
   }
+}
+
+// On S3, unlike Azure, an equal ETag means equal content.
+function isArchiveOf(candidate: StoredObject, original: StoredObject): boolean {
+  return (candidate.etag === original.etag && candidate.size === original.size) || hasOrigin(candidate, original);
 }
 
 function quote(etag: string | undefined): string | undefined {

@@ -26,3 +26,16 @@ export function frontOfQueue(read: Reader, queue: string, count: number): Promis
 export function membersIn(read: Reader, stretch: Stretch): Promise<Member[]> {
   return read.query(`SELECT place, id, data ${MEMBERS} ORDER BY place`, stretch);
 }
+
+/** The queue in which an event waits. Only its own trigger's queues are searched. */
+export async function batchQueueOf(
+  read: Reader,
+  { id, flow, triggerId }: Pick<EventRow, "id" | "flow" | "triggerId">,
+): Promise<BatchQueueRow | undefined> {
+  const [row] = await read.query<BatchQueueRow>(
+    `SELECT * FROM batch_queues WHERE flow = :flow AND triggerId = :triggerId
+       AND EXISTS (SELECT 1 FROM batch_places WHERE queue = batch_queues.id AND eventId = :id)`,
+    { id, flow, triggerId },
+  );
+  return row;
+}

@@ -13,6 +13,7 @@ import {
 import { selectionFields, selectionOf } from "../../connectors/object-store/selection.ts";
 import { parseFileUri } from "../../model/file-uri.ts";
 import { parseJson } from "../../model/json.ts";
+import { describeError } from "../../model/problem.ts";
 import type { TaskContext } from "../../plugin/task.ts";
 import { TaskError } from "../../plugin/task-error.ts";
 
@@ -132,12 +133,24 @@ export async function downloadAll(
       return { ...record, uri };
     });
   });
-  await inParallel(config.action === "NONE" ? [] : records.map(objectOf), TRANSFERS_AT_ONCE, async (object) => {
+  async function takeAway(object: StoredObject): Promise<void> {
     if (config.action === "DELETE" || !moveTo) return deleteVersion(store, object);
     if ((await store.stat(object.key))?.etag !== object.etag) return;
     const path = pathBelow(config.prefix ?? selectionOf(config).listing.prefix, object.key);
     await moveObject({ store, object }, destination(moveTo.store, moveTo.folder, path, context.info.executionId));
-  });
+  }
+  const [first, ...others] = config.action === "NONE" ? [] : records.map(objectOf);
+  if (first) await takeAway(first);
+  // Once one object is gone the task must not fail, since a retry would no longer find it.
+  await inParallel(others, TRANSFERS_AT_ONCE, (object) =>
+    takeAway(object).catch((error) => {
+      context.signal.throwIfAborted();
+      context.log(
+        "WARN",
+        `${store.address(object.key)} was downloaded, but stays where it is. ${describeError(error)}`,
+      );
+    }),
+  );
   return { records, outputFiles: Object.fromEntries(records.map(({ key, uri }) => [key, uri])) };
 }
 

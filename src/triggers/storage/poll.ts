@@ -42,7 +42,7 @@ async function list(context: SourceContext<unknown>, watch: Watch): Promise<void
   async function record(sightings: Sighting[]): Promise<void> {
     for (const some of slices(sightings, SIGHTINGS_PER_COMMIT)) {
       signal.throwIfAborted();
-      const confirmed = await recorder.look(some.filter(({ mark }) => mark !== undefined));
+      const confirmed = await recorder.lookAtAll(some.filter(({ mark }) => mark !== undefined));
       await recorder.record([...confirmed, ...some.filter(({ mark }) => mark === undefined)].filter(isReady));
     }
   }
@@ -53,8 +53,8 @@ async function list(context: SourceContext<unknown>, watch: Watch): Promise<void
       await forgetLongGone(context, watch, sightings);
       await record(sightings.filter(({ mark }) => readSeen(mark)?.state !== "gone"));
     },
-  });
-  await recorder.finish();
+    // What a listing found before it broke off is true all the same.
+  }).finally(() => recorder.finish());
   if (cutoff !== undefined) await context.emit([], [completeBaseline(watch, cutoff)]);
 }
 

@@ -1,3 +1,4 @@
+import { hasStatus } from "../../connectors/cloud-request.ts";
 import { mapInParallel, slices } from "../../connectors/in-parallel.ts";
 import type { ObjectStore } from "../../connectors/object-store/object-store.ts";
 import type { MarkChange } from "../../model/event.ts";
@@ -41,20 +42,33 @@ export class Recorder {
   /** Changes that wait for an execution to fill up. Until they are stored, their objects count as unseen. */
   private readonly gathered: Firing[] = [];
   private readonly contested = new Set<string>();
+  private refusal: unknown;
 
   constructor(private readonly watching: Watching) {
     this.seen = new SeenObjects(watching.context.marks);
   }
 
-  /** Asks the store about each key. The mark was read earlier, so what the store shows is never older than it. */
-  look(sightings: Sighting[]): Promise<Sighting[]> {
-    return mapInParallel(sightings, LOOKS_AT_ONCE, async ({ key, mark }) => {
-      const object = await this.watching.store.stat(key);
-      return { key, mark, object: object?.isFolder ? undefined : object };
-    });
+  /** Asks the store about a key. The mark was read earlier, so what the store shows is never older than it. */
+  async look({ key, mark }: Sighting): Promise<Sighting> {
+    const object = await this.watching.store.stat(key);
+    return { key, mark, object: object?.isFolder ? undefined : object };
   }
 
-  async recall(keys: string[]): Promise<Sighting[]> {
+  /** Leaves out the keys that the store refuses to show. `finish` reports those, once the others are dealt with. */
+  async lookAtAll(sightings: Sighting[]): Promise<Sighting[]> {
+    const looks = await mapInParallel(sightings, LOOKS_AT_ONCE, (sighting) =>
+      this.look(sighting).catch((error) => this.putOff(error)),
+    );
+    return looks.filter((look) => look !== undefined);
+  }
+
+  /** Keeps an error for `finish` if it may concern one object only, and throws any other. */
+  putOff(error: unknown): undefined {
+    if (!hasStatus(error, 400, 403, 409) && (error as NodeJS.ErrnoException).code !== "EACCES") throw error;
+    this.refusal ??= error;
+  }
+
+  private async recall(keys: string[]): Promise<Sighting[]> {
     const marks = await this.seen.get(keys);
     return keys.map((key) => ({ key, mark: marks.get(key) }));
   }
@@ -84,10 +98,11 @@ export class Recorder {
   async finish(): Promise<void> {
     for (let round = 0; round < MOST_ROUNDS; round++) {
       if (this.gathered.length > 0) await this.store([this.propose(this.gathered.splice(0))]);
+      if (this.contested.size === 0 && this.refusal) throw this.refusal;
       if (this.contested.size === 0) return;
       const keys = [...this.contested];
       this.contested.clear();
-      await this.record(await this.look(await this.recall(keys)));
+      await this.record(await this.lookAtAll(await this.recall(keys)));
     }
     throw new TriplineError("storage.keeps-changing", {
       problem: `Objects in ${this.watching.watch.root} changed each time they were looked at.`,
@@ -161,9 +176,9 @@ export class Recorder {
     const fired = data.objects.find(({ key }) => key === firing.key);
     if (!fired || (await isReadable(store, fired, firing.object))) return undefined;
     const others = data.objects.filter((member) => member !== fired);
-    const sightings = await this.look(await this.recall(others.map(({ key }) => key)));
-    const inherited = await mapInParallel(others, LOOKS_AT_ONCE, (member, index) =>
-      inherit(store, id, member, sightings[index] ?? { key: member.key }),
+    const marks = await this.seen.get(others.map(({ key }) => key));
+    const inherited = await mapInParallel(others, LOOKS_AT_ONCE, async (member) =>
+      inherit(store, id, member, await this.look({ key: member.key, mark: marks.get(member.key) })),
     );
     return this.propose([firing, ...inherited.filter((other) => other !== undefined)], { supersedes: id });
   }

@@ -2,6 +2,7 @@ import { asFolder, folderOf } from "../../connectors/object-store/archive.ts";
 import type { Listing } from "../../connectors/object-store/object-store.ts";
 import { selectionOf } from "../../connectors/object-store/selection.ts";
 import { TriplineError } from "../../model/problem.ts";
+import { fitsIndex, MAX_INDEXED_BYTES } from "../../model/storable-key.ts";
 import { destinations, type Watch } from "./watch.ts";
 
 const UNFINISHED_FILE = /(^|\/)\.|\.(part|tmp)$/i;
@@ -36,6 +37,7 @@ export function scopeOf(watch: Watch): Scope {
   const rejectsAnywhere = (key: string): string | undefined => {
     const archive = except.find((folder) => key.startsWith(folder));
     if (archive) return `It is in "${archive}", where this trigger moves what it has handled.`;
+    if (!fitsIndex(key)) return `Its key is longer than ${MAX_INDEXED_BYTES} bytes.`;
     if (key.endsWith("/")) return "It is a folder marker.";
     if (watch.settle !== undefined && UNFINISHED_FILE.test(key))
       return "Dot-files, *.part and *.tmp count as unfinished.";

@@ -104,7 +104,7 @@ function checkWatch<Config>({ config, given, report }: CheckContext<Config>, wat
     const problem = "With neither listings nor notifications, nothing would ever fire.";
     report({ code: "storage.deaf", path: ["poll"], problem, fix: 'Add "notifications", or remove "poll".' });
   }
-  const placing = ["from", "bucket", "container", "prefix", "glob", "moveTo", "onFailure"];
+  const placing = ["from", "endpoint", "bucket", "container", "prefix", "glob", "moveTo", "onFailure"];
   if (placing.some((key) => given[key] !== undefined && !(config as Data)[key])) return;
   try {
     scopeOf(watch(config as Config));

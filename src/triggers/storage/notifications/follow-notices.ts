@@ -52,7 +52,7 @@ export async function followNotices(
   const news = await mapInParallel(notices.values(), LOOKS_AT_ONCE, async (notice): Promise<Sighting[]> => {
     const { key } = notice;
     try {
-      const [sighting = { key }] = await recorder.look([{ key, mark: remembered.get(key) }]);
+      const sighting = await recorder.look({ key, mark: remembered.get(key) });
       const refusal = whyNoNews(sighting);
       if (!refusal) return [sighting];
       if (isUnlistedDelete(notice, sighting, watch)) {
@@ -64,8 +64,9 @@ export async function followNotices(
       } else keep(notice, refusal);
     } catch (error) {
       // One impossible name must not hold up the rest of the delivery for ever.
-      if (!(error instanceof TriplineError && error.code === "storage.bad-key")) throw error;
-      keep(notice, { outcome: "INVALID", reason: error.problem });
+      const isImpossible = error instanceof TriplineError && error.code === "storage.bad-key";
+      if (isImpossible) keep(notice, { outcome: "INVALID", reason: error.problem });
+      else recorder.putOff(error);
     }
     return [];
   });
