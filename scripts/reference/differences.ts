@@ -82,4 +82,28 @@ export const DIFFERENCES: Difference[] = [
     tripline: "Only logged when their text comes from the script's data. `metrics` go to the task's log.",
     why: "An event that a script echoes must not set its outputs.",
   },
+  {
+    where: "`core.flow.Subflow`, when the other flow is CANCELLED",
+    kestra: "The task succeeds.",
+    tripline: "With `transmitFailed`, the task fails.",
+    why: "The work was not done.",
+  },
+  {
+    where: "`core.flow.ForEachItem`",
+    kestra: "Shows as three task runs, `<id>_split`, `<id>_items` and `<id>_merge`, each with outputs.",
+    tripline: "One task run. Read `outputs.<id>.subflowOutputs`, a row file with each batch's flow outputs.",
+    why: "The other ids are in no flow file, so nothing could check them.",
+  },
+  {
+    where: "A SECRET input in `onResume`",
+    kestra: "Allowed.",
+    tripline: "Refused at load.",
+    why: "It would become a task's output, and those are stored unencrypted.",
+  },
+  {
+    where: "`core.execution.PurgeExecutions` with `purgeLog: false`",
+    kestra: "Logs outlive their execution.",
+    tripline: "They go with it.",
+    why: "Nothing could show them, and nothing would remove them.",
+  },
 ];

@@ -46,7 +46,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const clock = options.clock ?? database.clock ?? systemClock;
   const store = new Store(database, clock);
   const host = createHost(settings, clock, logger);
-  const surroundings = createSurroundings(host, env, settings);
+  const surroundings = createSurroundings(host, env, settings, store.read);
   const storage = await openStorage(settings, store, host, env).catch(async (error: unknown) => {
     await store.close();
     throw error;

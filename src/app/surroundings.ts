@@ -1,13 +1,22 @@
 import { isPublicHoliday } from "../calendar/holidays.ts";
 import { createHttpClient } from "../connectors/http/client.ts";
+import type { Flow } from "../flow/compiled.ts";
 import type { Surroundings } from "../flow/scope.ts";
-import type { TemplateRequest } from "../model/template.ts";
+import type { ScopeFunctions, TemplateRequest } from "../model/template.ts";
 import type { Host } from "../plugin/ports.ts";
+import type { Reader } from "../store/dialect.ts";
+import { readKeyValue } from "../store/key-values.ts";
 import { createSecrets, environmentValues } from "./secrets.ts";
 import type { Settings } from "./settings.ts";
 import { createVaults } from "./vault.ts";
 
-export function createSurroundings(host: Host, env: NodeJS.ProcessEnv, settings: Settings): Surroundings {
+/** Without `read` there is no store, and so no `kv()`. */
+export function createSurroundings(
+  host: Host,
+  env: NodeJS.ProcessEnv,
+  settings: Settings,
+  read?: Reader,
+): Surroundings {
   const secrets = createSecrets({ env, directory: settings.secretsDir });
   const vault = createVaults(settings, env);
   const functions = {
@@ -16,11 +25,20 @@ export function createSurroundings(host: Host, env: NodeJS.ProcessEnv, settings:
     isPublicHoliday,
     http: (request: TemplateRequest) => host.shared(createHttpClient).text(request),
   };
+  const byFlow = new WeakMap<Flow, ScopeFunctions>();
+  const functionsOf = ({ key, namespace: own, secrets: { inputs, outputs } }: Flow): ScopeFunctions => ({
+    ...functions,
+    vault: inputs.length + outputs.length > 0 ? vault(key) : undefined,
+    kv: read && ((name, namespace = own) => readKeyValue(read, namespace, name, host.clock.now())),
+  });
   return {
     envs: environmentValues(env),
     mask: (text) => secrets.mask(text),
     vault,
-    functions: ({ key, secrets: { inputs, outputs } }) =>
-      inputs.length + outputs.length === 0 ? functions : { ...functions, vault: vault(key) },
+    functions(flow) {
+      const known = byFlow.get(flow) ?? functionsOf(flow);
+      byFlow.set(flow, known);
+      return known;
+    },
   };
 }

@@ -86,6 +86,8 @@ export interface TaskRun {
   parentId?: string;
   /** The items of the loops around it, outermost first: the keys under which its outputs are read. */
   loopValues?: string[];
+  /** Names the isolated branch, if any, outside which its outputs cannot be read. */
+  isolatedIn?: string;
   /** The loop item and its position, for a direct child of a loop. */
   value?: string;
   iteration?: number;

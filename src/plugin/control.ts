@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import type { Labels } from "../model/execution.ts";
 import type { FinalState } from "../model/states.ts";
-import type { Data, Value } from "../model/value.ts";
+import type { Data, MaybePromise, Value } from "../model/value.ts";
 import type { Definition } from "./definition.ts";
-import type { ChildTask } from "./fields.ts";
+import type { ChildTask, InputForm } from "./fields.ts";
 import type { StepContext } from "./task.ts";
 
 /** How the children of one `run` call differ from the control itself. */
@@ -15,6 +15,8 @@ export interface Branch {
   /** Extra top-level names for the children's templates, such as `item`. */
   variables?: Data;
   sharedFolder?: string;
+  /** The children read one another's outputs with no item as a key, and no task outside the branch reads them. */
+  isolated?: boolean;
 }
 
 export interface Wait {
@@ -49,12 +51,16 @@ export interface SubflowResult extends Data {
 export interface ControlContext<Config> extends StepContext<Config> {
   /** When this attempt began. The same on every replay. */
   readonly startedAt: number;
+  /** The extra names that the controls around this one gave it. */
+  readonly variables: Data | undefined;
   /** Runs tasks in order, stopping after one that fails, and gives the worst state. */
   run(tasks: readonly ChildTask[], branch?: Branch): Promise<FinalState>;
   /** Gives what the resume request sent, or undefined when the time came first. The execution may leave memory. */
   wait(name: string, wait: Wait): Promise<Value | undefined>;
   /** Starts another flow, once for each `name`. */
-  spawn(name: string, request: SubflowRequest): Promise<SubflowResult>;
+  spawn(name: string, request: () => MaybePromise<SubflowRequest>): Promise<SubflowResult>;
+  /** What the children of a branch see as `outputs`. */
+  outputsIn(branch: Branch): Data;
   /** Resolves once all results so far are stored. Await it before an outside effect of the control's own. */
   stored(): Promise<unknown>;
   /** Makes the next `run` repeat children that have ended, for when what they made is lost. */
@@ -78,6 +84,10 @@ export interface ControlDefinition<Schema extends z.ZodObject = z.ZodObject> ext
    * Any other control is retried itself, like a task.
    */
   container?: boolean;
+  /** As if it always had `allowFailure: true`. */
+  allowsFailure?: boolean;
+  /** What a request to resume it must give. */
+  resumeForm?(config: z.output<Schema>): InputForm | undefined;
   run(context: ControlContext<z.output<Schema>>): Promise<ControlResult>;
 }
 

@@ -2,7 +2,8 @@ import type { Readable } from "node:stream";
 import type { Clock } from "../model/clock.ts";
 import type { Mark } from "../model/event.ts";
 import type { Limits } from "../model/limits.ts";
-import type { Logger } from "../model/log.ts";
+import type { Logger, LogLevel } from "../model/log.ts";
+import type { State } from "../model/states.ts";
 
 /** The service, as far as tasks and triggers may know it. */
 export interface Host {
@@ -55,4 +56,22 @@ export interface Marks {
   get(keys: string[]): Promise<Map<string, string>>;
   /** Up to `limit` marks with `after < key <= through`, ordered by their UTF-8 bytes, past the first `skip`. */
   range(range: { after: string; through?: string; skip?: number; limit: number }): Promise<Mark[]>;
+}
+
+/** Times are epoch milliseconds, both included. */
+export interface HistoryRange {
+  start: number;
+  end: number;
+  /** With those below it. */
+  namespace?: string;
+  flowId?: string;
+  states?: State[];
+}
+
+type PartsOfHistory<T> = Record<"executions" | "logs" | "files", T>;
+
+/** What ended executions have left behind. Each call gives how much it removed. */
+export interface History {
+  purgeExecutions(range: HistoryRange, wanted: PartsOfHistory<boolean>): Promise<PartsOfHistory<number>>;
+  purgeLogs(range: HistoryRange, levels?: LogLevel[]): Promise<number>;
 }

@@ -1,9 +1,10 @@
 import type { z } from "zod";
 import type { Labels } from "../model/execution.ts";
+import type { KeyValues } from "../model/key-value.ts";
 import type { LogLevel } from "../model/log.ts";
 import type { Data, MaybePromise, Value } from "../model/value.ts";
 import type { Definition } from "./definition.ts";
-import type { Host, TaskFiles } from "./ports.ts";
+import type { History, Host, TaskFiles } from "./ports.ts";
 
 export interface TaskRunInfo {
   readonly namespace: string;
@@ -42,6 +43,8 @@ export interface TaskContext<Config> extends StepContext<Config> {
   readonly signal: AbortSignal;
   /** The same news as `signal`, without the cost of making one. */
   onAbort(listener: (reason: Error) => void): void;
+  readonly kv: KeyValues;
+  readonly history: History;
   /** Marks a wait for its turn, before it has done anything. A node that drains aborts that, and hands the task over. */
   queued<T>(wait: Promise<T>): Promise<T>;
 }

@@ -1,17 +1,20 @@
 import type { Config, Task } from "../flow/compiled.ts";
 import type { Labels } from "../model/execution.ts";
+import type { KeyValues } from "../model/key-value.ts";
 import type { LogLevel } from "../model/log.ts";
 import { TriplineError } from "../model/problem.ts";
 import type { FinalState } from "../model/states.ts";
 import type { Data, MaybePromise, Value } from "../model/value.ts";
 import type { Branch, ControlContext, SubflowRequest, SubflowResult, Wait } from "../plugin/control.ts";
 import type { ChildTask } from "../plugin/fields.ts";
-import type { Host, TaskFiles } from "../plugin/ports.ts";
+import type { History, Host, TaskFiles } from "../plugin/ports.ts";
 import type { StepContext, TaskContext, TaskRunInfo } from "../plugin/task.ts";
 import { signalKey } from "../store/journal-keys.ts";
+import { keyValues } from "../store/key-values.ts";
 import type { Abort } from "./abort.ts";
 import { taskFiles } from "./files.ts";
-import { type Deadline, innerFrame } from "./frame.ts";
+import { type Deadline, type Frame, innerFrame } from "./frame.ts";
+import { historyFor } from "./purge.ts";
 import type { Step } from "./step.ts";
 import { spawnSubflow } from "./subflow.ts";
 
@@ -94,6 +97,20 @@ export class LeafContext extends Context implements TaskContext<Config> {
     return (wait) => this.step.execution.whileQueued(this.abort, wait);
   }
 
+  get kv(): KeyValues {
+    const { execution, taskRun } = this.step;
+    return keyValues({
+      read: execution.parts.store.read,
+      clock: this.host.clock,
+      committer: execution.job,
+      updatedBy: taskRun.id,
+    });
+  }
+
+  get history(): History {
+    return historyFor(this.step.execution, this.abort.signal);
+  }
+
   // What a task does next may be an outside effect, so it waits for the store. A control's children do that for it.
   protected override async computeOnce<T extends Value>(name: string, compute: () => MaybePromise<T>): Promise<T> {
     const value = await super.computeOnce(name, compute);
@@ -113,11 +130,15 @@ export class ContainerContext extends Context implements ControlContext<Config> 
   }
 
   get run(): (tasks: readonly ChildTask[], branch?: Branch) => Promise<FinalState> {
-    const { execution, task, taskRun, frame } = this.step;
-    const given = { container: taskRun, retry: task.retry ?? frame.retry, deadline: this.deadline };
-    // A control that is retried itself runs its children afresh.
-    const outer = this.attempt > 0 ? { ...frame, path: `${frame.path}.r${this.attempt}` } : frame;
-    return (tasks, branch) => execution.runTasks(tasks as readonly Task[], innerFrame(outer, given, branch));
+    return (tasks, branch) => this.step.execution.runTasks(tasks as readonly Task[], this.frameOf(branch));
+  }
+
+  get outputsIn(): (branch: Branch) => Data {
+    return (branch) => this.step.execution.results.view("outputs", this.frameOf(branch).isolatedIn);
+  }
+
+  get variables(): Data | undefined {
+    return this.step.frame.variables;
   }
 
   get wait(): (name: string, wait: Wait) => Promise<Value | undefined> {
@@ -136,7 +157,7 @@ export class ContainerContext extends Context implements ControlContext<Config> 
     };
   }
 
-  get spawn(): (name: string, request: SubflowRequest) => Promise<SubflowResult> {
+  get spawn(): (name: string, request: () => MaybePromise<SubflowRequest>) => Promise<SubflowResult> {
     return (name, request) =>
       spawnSubflow(this.step.execution, this.keyFor("subflow", name), request, (key) => this.waitFor(key));
   }
@@ -159,13 +180,20 @@ export class ContainerContext extends Context implements ControlContext<Config> 
       this.step.execution.exit({ state, reason: `The task "${this.step.task.id}" ended the execution.` });
   }
 
+  private frameOf(branch: Branch | undefined): Frame {
+    const { task, taskRun, frame } = this.step;
+    // A control that is retried itself runs its children afresh.
+    const outer = this.attempt > 0 ? { ...frame, path: `${frame.path}.r${this.attempt}` } : frame;
+    return innerFrame(outer, { container: taskRun, retry: task.retry ?? frame.retry, deadline: this.deadline }, branch);
+  }
+
   /** Gives the signal under `key` if it arrives by `until`, and throws if the deadline comes first. */
   private async waitFor(key: string | undefined, until = Infinity, shows?: "PAUSED"): Promise<Value | undefined> {
     const { execution } = this.step;
     const { deadline } = this;
     const arrived = (): boolean => key !== undefined && execution.journal.entries.has(key);
     const end = Math.min(until, deadline?.time ?? Infinity);
-    if (!arrived()) await execution.wait({ key, shows, until: end === Infinity ? undefined : end });
+    if (!arrived()) await execution.wait({ key, shows, until: end === Infinity ? undefined : end }, this.step.frame);
     if (arrived()) return execution.journal.get<Value>(key ?? "");
     if (deadline && deadline.time < until) throw timedOut(deadline);
     return undefined;

@@ -39,6 +39,8 @@ async function reachVerdict(execution: Execution, frame: Frame): Promise<Ending>
     execution.liftHalt(halt);
     if (halt.retryAt !== undefined) await planSuccessor(execution, halt);
   }
+  // A branch that was under way beside a failure, when the process died, is not started again.
+  if (!halt && execution.job.fence.epoch > 1) execution.closeOpenTaskRuns("CANCELLED");
   return flow.outputs ? withOutputs(execution, state) : { state };
 }
 

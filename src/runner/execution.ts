@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Flow, Task, Trigger } from "../flow/compiled.ts";
 import { openSecrets } from "../flow/inputs/secrets.ts";
 import { type Ending, type ExecutionFacts, ownersOf, triggerVariables } from "../flow/new-execution.ts";
@@ -8,7 +9,7 @@ import type { LogLevel, LogLine } from "../model/log.ts";
 import { createMasker } from "../model/masking.ts";
 import { type FinalState, isFinal, type State, succeeded, worst } from "../model/states.ts";
 import type { ScopeFunctions } from "../model/template.ts";
-import type { Data } from "../model/value.ts";
+import type { Data, MaybePromise } from "../model/value.ts";
 import { EXIT_KEY, isTaskRunKey, STOP_KEY, taskRunKey } from "../store/journal-keys.ts";
 import { wholeLog } from "../store/queries/executions.ts";
 import type { ExecutionStart } from "../store/rules/claim.ts";
@@ -23,9 +24,12 @@ import { Results } from "./results.ts";
 import { Step } from "./step.ts";
 import { Halted, HandedOver, type WaitFor, Waits } from "./waits.ts";
 
+const STEPS_BETWEEN_BREATHS = 200;
+
 export interface Halt extends Stop {
   /** Set when a new execution is to take this one's place. */
   retryAt?: number;
+  fromInside?: boolean;
 }
 
 export interface ExecutionListener {
@@ -55,6 +59,8 @@ export class Execution implements ExecutionFacts {
   private readonly runningTasks = new Set<Abort>();
   private queuedTasks: Set<Abort> | undefined;
   private taskRunCount = 0;
+  private stepCount = 0;
+  private breath: MaybePromise<void> | undefined;
   private variables: Data | undefined;
   private openInputs: Data | undefined;
   /** For secrets that only this execution has, which would pile up in the service's masker. */
@@ -85,7 +91,7 @@ export class Execution implements ExecutionFacts {
   }
 
   get taskOutputs(): Data {
-    return this.results.outputs;
+    return this.results.view("outputs", undefined);
   }
 
   get triggerVariables(): Data | undefined {
@@ -129,7 +135,9 @@ export class Execution implements ExecutionFacts {
   async runTasks(tasks: readonly Task[], frame: Frame): Promise<FinalState> {
     let state: FinalState = "SUCCESS";
     for (const task of tasks) {
-      if (this.halt) break;
+      if (++this.stepCount % STEPS_BETWEEN_BREATHS === 0) this.breathe();
+      if (this.breath) await this.breath;
+      if (this.haltIn(frame)) break;
       if (task.disabled) continue;
       const path = task.id + frame.path;
       const taskRun = this.journal.get<TaskRun>(taskRunKey(path)) ?? this.newTaskRun(task, frame, path);
@@ -139,17 +147,24 @@ export class Execution implements ExecutionFacts {
       );
       if (!succeeded(state)) break;
     }
-    return this.halt ? worst(state, this.halt.state) : state;
+    return worst(state, this.haltIn(frame)?.state ?? state);
   }
 
   /** Runs the `errors` and `finally` of a flow or a container whose own tasks ended in `state`. */
   async runHandlers(state: FinalState, owner: Pick<Task, "errors" | "finally">, frame: Frame): Promise<FinalState> {
     if (state === "FAILED" && owner.errors.length > 0) await this.runTasks(owner.errors, frame);
-    return owner.finally.length > 0 ? worst(state, await this.runTasks(owner.finally, frame)) : state;
+    return owner.finally.length > 0
+      ? worst(state, await this.runTasks(owner.finally, { ...frame, cleansUp: true }))
+      : state;
   }
 
-  async wait(waitFor: WaitFor): Promise<void> {
-    if (this.halt) throw new Halted();
+  /** The halt, unless it lets the tasks of this frame run. */
+  haltIn(frame: Frame): Halt | undefined {
+    return frame.cleansUp && this.halt?.fromInside ? undefined : this.halt;
+  }
+
+  async wait(waitFor: WaitFor, frame: Frame): Promise<void> {
+    if (this.haltIn(frame)) throw new Halted();
     if (waitFor.until !== undefined && waitFor.until <= this.now()) return;
     await this.waits.wait(waitFor);
   }
@@ -211,8 +226,8 @@ export class Execution implements ExecutionFacts {
   /** Ends the execution from inside. Tasks that are running may finish. */
   exit(halt: Halt): void {
     if (this.halt) return;
-    this.halt = halt;
-    this.journal.put(EXIT_KEY, halt);
+    this.halt = { ...halt, fromInside: true };
+    this.journal.put(EXIT_KEY, this.halt);
     this.journal.require();
     this.waits.haltAll();
   }
@@ -239,9 +254,13 @@ export class Execution implements ExecutionFacts {
 
   /** Ends the task runs that a halt left open, and lets tasks start again for what must follow it. */
   liftHalt({ state }: Halt): void {
-    for (const [key, taskRun] of this.taskRuns()) this.close(key, taskRun, state);
+    this.closeOpenTaskRuns(state);
     this.halt = undefined;
     if (!this.abandoned) this.abort = new Abort();
+  }
+
+  closeOpenTaskRuns(state: FinalState): void {
+    for (const [key, taskRun] of this.taskRuns()) this.close(key, taskRun, state);
   }
 
   /** Cancels all that is open below a control, and has its children run again as new attempts. */
@@ -273,18 +292,28 @@ export class Execution implements ExecutionFacts {
     if (change) this.journal.attach(change);
   }
 
+  // Tasks that wait for nothing would otherwise keep the event loop to themselves for as long as a loop lasts.
+  private breathe(): void {
+    this.breath ??= this.waits.busy(
+      nextTurn().then(() => {
+        this.breath = undefined;
+      }),
+    );
+  }
+
   private abortTasks(reason: Error): void {
     this.abort.abort(reason);
     for (const abort of this.runningTasks) abort.abort(reason);
   }
 
-  private newTaskRun(task: Task, { container, branch, loopValues }: Frame, path: string): TaskRun {
+  private newTaskRun(task: Task, { container, branch, loopValues, isolatedIn }: Frame, path: string): TaskRun {
     return {
       id: `${this.id}-${path}`,
       taskId: task.id,
       order: this.taskRunCount++,
       parentId: container?.id,
       loopValues,
+      isolatedIn: isolatedIn?.at(-1),
       value: branch?.value,
       iteration: branch?.iteration,
       state: "CREATED",

@@ -15,6 +15,10 @@ export interface Frame {
   readonly sharedFolder?: string;
   readonly retry?: RetryPolicy;
   readonly deadline?: Deadline;
+  /** The isolated branches around them, outermost first. */
+  readonly isolatedIn?: string[];
+  /** They are inside a `finally`, which only a stop from outside prevents. */
+  readonly cleansUp?: boolean;
 }
 
 export interface Deadline {
@@ -29,12 +33,18 @@ export function innerFrame(
   given: Pick<Frame, "container" | "retry" | "deadline">,
   branch?: Branch,
 ): Frame {
+  const path = branch?.iteration === undefined ? outer.path : `${outer.path}.${branch.iteration}`;
+  const loopValues = branch?.value === undefined ? outer.loopValues : [...(outer.loopValues ?? []), branch.value];
   return {
     ...given,
     outer,
     branch,
-    path: branch?.iteration === undefined ? outer.path : `${outer.path}.${branch.iteration}`,
-    loopValues: branch?.value === undefined ? outer.loopValues : [...(outer.loopValues ?? []), branch.value],
+    path,
+    loopValues: branch?.isolated ? undefined : loopValues,
+    isolatedIn: branch?.isolated
+      ? [...(outer.isolatedIn ?? []), `${given.container?.taskId}${path}`]
+      : outer.isolatedIn,
+    cleansUp: outer.cleansUp,
     variables: branch?.variables ? { ...outer.variables, ...branch.variables } : outer.variables,
     sharedFolder: branch?.sharedFolder ?? outer.sharedFolder,
   };

@@ -1,14 +1,30 @@
 import type { TaskRun } from "../model/execution.ts";
 import type { Data } from "../model/value.ts";
 
+type Trees = Record<"outputs" | "states", Data>;
+
 /** What templates read as `outputs` and `tasks`: by task id, then by the item of each loop around the task. */
 export class Results {
-  readonly outputs: Data = {};
-  readonly states: Data = {};
+  private readonly shared: Trees = { outputs: {}, states: {} };
+  private isolated: Map<string, Trees> | undefined;
 
   record(taskRun: TaskRun): void {
-    if (taskRun.outputs) place(this.outputs, taskRun, taskRun.outputs);
-    place(this.states, taskRun, { state: taskRun.state });
+    const { outputs, states } = taskRun.isolatedIn === undefined ? this.shared : this.treesOf(taskRun.isolatedIn);
+    if (taskRun.outputs) place(outputs, taskRun, taskRun.outputs);
+    place(states, taskRun, { state: taskRun.state });
+  }
+
+  /** As seen from inside these isolated branches. */
+  view(tree: keyof Trees, isolatedIn: string[] | undefined): Data {
+    if (!isolatedIn) return this.shared[tree];
+    return Object.assign({}, this.shared[tree], ...isolatedIn.map((branch) => this.treesOf(branch)[tree]));
+  }
+
+  private treesOf(branch: string): Trees {
+    this.isolated ??= new Map();
+    const trees = this.isolated.get(branch) ?? { outputs: {}, states: {} };
+    this.isolated.set(branch, trees);
+    return trees;
   }
 }
 

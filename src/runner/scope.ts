@@ -25,9 +25,9 @@ export class ExecutionScope implements Scope {
       case "trigger":
         return execution.triggerVariables;
       case "outputs":
-        return execution.results.outputs;
+        return execution.results.view("outputs", step?.frame.isolatedIn);
       case "tasks":
-        return execution.results.states;
+        return execution.results.view("states", step?.frame.isolatedIn);
       case "inputs":
         return execution.inputs;
       case "labels":

@@ -75,16 +75,17 @@ export class Step {
     const policy = isContainer ? undefined : (this.task.retry ?? this.frame.retry);
     for (;;) {
       if (taskRun.retryAt !== undefined) await this.awaitRetry(taskRun.retryAt);
-      if (execution.halt) return execution.halt.state;
+      const halt = execution.haltIn(this.frame);
+      if (halt) return halt.state;
 
       const state = await this.attempt();
       if (state === "SUCCESS" && policy?.warningOnRetry && taskRun.attempts.length > 1) return "WARNING";
-      if (state !== "FAILED" || !policy || execution.halt || !this.planRetry(policy)) return state;
+      if (state !== "FAILED" || !policy || execution.haltIn(this.frame) || !this.planRetry(policy)) return state;
     }
   }
 
   private async awaitRetry(until: number): Promise<void> {
-    await this.execution.wait({ until, shows: "RETRYING" }).catch((error: unknown) => {
+    await this.execution.wait({ until, shows: "RETRYING" }, this.frame).catch((error: unknown) => {
       if (!(error instanceof Halted)) throw error;
     });
     this.taskRun.retryAt = undefined;
@@ -139,10 +140,10 @@ export class Step {
       if (execution.abandoned || error instanceof HandedOver) await execution.waits.handOver();
       result = this.failure(error, attempt);
     }
-    attempt.state = result.state;
+    if (definition.kind === "task") taskRun.outputs = result.outputs;
+    attempt.state = definition.kind === "task" ? result.state : await this.afterControl(result);
     attempt.endedAt = execution.now();
-    if (result.outputs || definition.kind === "task") taskRun.outputs = result.outputs;
-    return result.state;
+    return attempt.state;
   }
 
   private failure(error: unknown, attempt: Attempt): ControlResult {
@@ -179,13 +180,15 @@ export class Step {
   }
 
   private async runControl(definition: ControlDefinition, { startedAt }: Attempt): Promise<ControlResult> {
-    const { execution, task, frame, taskRun } = this;
     const deadline = await this.deadline(startedAt);
-    const config = await execution.waits.busy(task.config.render(this.scope));
-    const result = await definition.run(new ContainerContext(this, config, startedAt, deadline));
-    if (result.outputs) this.publish(result.outputs);
-    const handlerFrame = { ...frame, outer: frame, container: taskRun, branch: undefined };
-    return { ...result, state: await execution.runHandlers(result.state, task, handlerFrame) };
+    const config = await this.execution.waits.busy(this.task.config.render(this.scope));
+    return definition.run(new ContainerContext(this, config, startedAt, deadline));
+  }
+
+  private afterControl({ state, outputs }: ControlResult): Promise<FinalState> {
+    const { execution, task, frame, taskRun } = this;
+    if (outputs) this.publish(outputs);
+    return execution.runHandlers(state, task, { ...frame, outer: frame, container: taskRun, branch: undefined });
   }
 
   /** The earlier of this task's own `timeout` and those of the controls around it. */
@@ -199,7 +202,8 @@ export class Step {
   private end(reached: FinalState): FinalState {
     const { execution, task, taskRun } = this;
     const { journal } = execution;
-    let state = reached === "FAILED" && task.allowFailure && !execution.halt ? "WARNING" : reached;
+    const mayFail = task.allowFailure || (task.definition.kind === "control" && task.definition.allowsFailure);
+    let state = reached === "FAILED" && mayFail && !execution.halt ? "WARNING" : reached;
     if (state === "WARNING" && task.allowWarning) state = "SUCCESS";
     taskRun.state = state;
     taskRun.endedAt = execution.now();

@@ -7,7 +7,7 @@ import { type FlowKey, flowKey, type NewExecution, type ParentLink } from "../mo
 import { newId } from "../model/ids.ts";
 import { toJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
-import type { Value } from "../model/value.ts";
+import type { MaybePromise, Value } from "../model/value.ts";
 import type { SubflowRequest, SubflowResult } from "../plugin/control.ts";
 import { signalKey } from "../store/journal-keys.ts";
 import type { Change } from "../store/rules/index.ts";
@@ -31,7 +31,7 @@ interface ChildResult extends Ending {
 export async function spawnSubflow(
   parent: Execution,
   key: string,
-  request: SubflowRequest,
+  request: () => MaybePromise<SubflowRequest>,
   awaitSignal: (key: string) => Promise<Value | undefined>,
 ): Promise<SubflowResult> {
   const child = parent.journal.get<Child>(key) ?? (await parent.waits.busy(startChild(parent, key, request)));
@@ -43,7 +43,12 @@ export async function spawnSubflow(
   return { executionId, state, outputs: outputs && openSecrets(outputs, secrets, keys) };
 }
 
-async function startChild(parent: Execution, key: string, request: SubflowRequest): Promise<Child> {
+async function startChild(
+  parent: Execution,
+  key: string,
+  makeRequest: () => MaybePromise<SubflowRequest>,
+): Promise<Child> {
+  const request = await makeRequest();
   const flow = await findFlow(parent, request);
   const now = parent.now();
   const child = { id: newId(now), flow: flow.key, awaited: request.wait };

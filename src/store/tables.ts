@@ -1,6 +1,8 @@
 import { batchTables } from "./batches/tables.ts";
 import { gateLimits } from "./gate-limits.ts";
+import { executionLabels } from "./labels.ts";
 import { flowTables } from "./rules/flows.ts";
+import { keyValueTable } from "./rules/key-values.ts";
 import { notices } from "./rules/notices.ts";
 import { peopleTables } from "./rules/people.ts";
 import { coreTables } from "./schema.ts";
@@ -18,6 +20,8 @@ export const tables: AnyTable[] = [
   notices,
   ...peopleTables,
   tallies,
+  executionLabels,
+  keyValueTable,
   slots,
   successes,
 ];

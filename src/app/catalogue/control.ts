@@ -1,1 +1,10 @@
-export {};
+export { ifControl, switchControl } from "../../tasks/control/choices.ts";
+export { dag } from "../../tasks/control/dag.ts";
+export { exit } from "../../tasks/control/exit.ts";
+export { eachParallel, eachSequential, forEach } from "../../tasks/control/for-each.ts";
+export { forEachItem } from "../../tasks/control/for-each-item.ts";
+export { allowFailure, parallel, sequential } from "../../tasks/control/groups.ts";
+export { loop } from "../../tasks/control/loop.ts";
+export { loopUntil } from "../../tasks/control/loop-until.ts";
+export { pause } from "../../tasks/control/pause.ts";
+export { subflow } from "../../tasks/control/subflow.ts";

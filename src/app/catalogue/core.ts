@@ -1,5 +1,11 @@
+export { assertTask } from "../../tasks/core/assert.ts";
 export { failTask } from "../../tasks/core/fail.ts";
+export { kvDelete, kvGet, kvGetKeys, kvPurge, kvSet } from "../../tasks/core/kv.ts";
+export { labelsTask } from "../../tasks/core/labels.ts";
 export { logTask } from "../../tasks/core/log.ts";
+export { outputValues } from "../../tasks/core/output-values.ts";
+export { purgeExecutions, purgeLogs } from "../../tasks/core/purge.ts";
 export { returnTask } from "../../tasks/core/return.ts";
 export { sleepTask } from "../../tasks/core/sleep.ts";
+export { concatFiles, fileSize, splitTask, writeFile } from "../../tasks/files/file-tasks.ts";
 export { webhookTrigger } from "../../triggers/webhook/webhook.ts";

@@ -5,6 +5,7 @@ import { STATES, type State } from "../../model/states.ts";
 import { killExecution, replayExecution, restartOne } from "../../operations/executions/actions.ts";
 import { killMany, replayMany, restartMany } from "../../operations/executions/bulk.ts";
 import { downloadFile, getExecution } from "../../operations/executions/read.ts";
+import { getResumeForm, resumeExecution, resumeMany } from "../../operations/executions/resume.ts";
 import { searchExecutions } from "../../operations/executions/search.ts";
 import type { ExecutionView } from "../../operations/executions/shapes.ts";
 import { startExecution } from "../../operations/executions/start.ts";
@@ -40,6 +41,7 @@ interface StartOptions extends RemoteOptions {
 }
 
 interface ActOptions extends FilterOptions {
+  input?: [string, string][];
   all?: boolean;
   dryRun?: boolean;
   follow?: boolean;
@@ -59,7 +61,7 @@ function filterOf(options: FilterOptions): InputOf<typeof killMany> {
 }
 
 export default function executions(command: Command): void {
-  command.summary("list, start, kill, restart and replay executions");
+  command.summary("list, start, kill, resume, restart and replay executions");
 
   addListOptions(addFilter(remote(command.command("list", { isDefault: true }))))
     .description(searchExecutions.summary)
@@ -94,6 +96,8 @@ export default function executions(command: Command): void {
   addAction(command, "replay", replayExecution.summary, replayMany, (client, id) =>
     client.call(replayExecution, { id }),
   );
+
+  addAction(command, "resume", resumeExecution.summary, resumeMany, resume).option(...INPUT_OPTION, pairs);
 
   remote(command.command("file"))
     .description(downloadFile.summary)
@@ -150,12 +154,18 @@ async function start(name: ReturnType<typeof flowName>, options: StartOptions): 
   await showStarted(client, await client.call(startExecution, run), options);
 }
 
+async function resume(client: Client, id: string, options: ActOptions): Promise<ExecutionView> {
+  const { taskRunId, inputs: declared } = await client.call(getResumeForm, { id });
+  await client.call(resumeExecution, { id, taskRunId, inputs: await readInputs(declared, options.input) });
+  return client.call(getExecution, { id });
+}
+
 /** A subcommand that acts on one execution, on several, or on all that match a filter. */
 function addAction(
   parent: Command,
   name: string,
   description: string,
-  many: typeof killMany | typeof restartMany | typeof replayMany,
+  many: typeof killMany | typeof restartMany | typeof replayMany | typeof resumeMany,
   one: (client: Client, id: string, options: ActOptions) => Promise<ExecutionView>,
 ): Command {
   return addFilter(remote(parent.command(name)))
@@ -171,7 +181,7 @@ function addAction(
       const isOne =
         id && ids.length === 1 && !options.dryRun && Object.values(filter).every((value) => value === undefined);
       if (isOne) return showStarted(client, await one(client, id, options), options);
-      if (options.follow) command.error("--follow needs exactly one id.");
+      if (options.follow || options.input) command.error("--follow and --input need exactly one id.");
 
       const { all, dryRun, revision } = options;
       const result = await client.call(many, { ...filter, ids: id ? ids : undefined, all, dryRun, revision });

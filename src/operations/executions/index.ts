@@ -2,6 +2,7 @@ import { killExecution, replayExecution, restartOne } from "./actions.ts";
 import { killMany, replayMany, restartMany } from "./bulk.ts";
 import { followLogs, getLogs } from "./logs.ts";
 import { downloadFile, followExecution, getExecution } from "./read.ts";
+import { getResumeForm, resumeExecution, resumeMany } from "./resume.ts";
 import { searchExecutions } from "./search.ts";
 import { startExecution } from "./start.ts";
 
@@ -16,6 +17,9 @@ export const executionOperations = [
   killExecution,
   restartOne,
   replayExecution,
+  getResumeForm,
+  resumeExecution,
+  resumeMany,
   killMany,
   restartMany,
   replayMany,

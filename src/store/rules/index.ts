@@ -6,12 +6,13 @@ import { claim } from "./claim.ts";
 import { signal, stop } from "./control.ts";
 import { changeFlow, shareFolderView } from "./flows.ts";
 import { endJob, requeue, resizeGates, sleepJob, wakeJob } from "./jobs.ts";
+import { changeKeyValue, purgeKeyValues } from "./key-values.ts";
 import { reportMissing } from "./missing.ts";
 import { heartbeat, join, leave } from "./nodes.ts";
 import { dropNotices, notify } from "./notices.ts";
 import { changePeople, recordChange } from "./people.ts";
 import { finish, progress } from "./progress.ts";
-import { pruneEvents, pruneExecutions, pruneIdentities, pruneRecords } from "./prune.ts";
+import { pruneEvents, pruneExecutions, pruneIdentities, pruneRecords, rewriteLogs } from "./prune.ts";
 import { restart } from "./restart.ts";
 import { settleSlot } from "./settle-slot.ts";
 import { setOutcome, start } from "./start.ts";
@@ -56,6 +57,9 @@ export const rules = {
   pruneEvents,
   pruneIdentities,
   pruneRecords,
+  rewriteLogs,
+  changeKeyValue,
+  purgeKeyValues,
   changePeople,
   recordChange,
   heartbeat,

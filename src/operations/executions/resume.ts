@@ -1,0 +1,120 @@
+import { z } from "zod";
+import type { Flow, Task } from "../../flow/compiled.ts";
+import { FlowScope } from "../../flow/scope.ts";
+import type { TaskRun } from "../../model/execution.ts";
+import { toJson } from "../../model/json.ts";
+import { TriplineError } from "../../model/problem.ts";
+import type { Scope } from "../../model/template.ts";
+import type { Data } from "../../model/value.ts";
+import type { InputForm } from "../../plugin/fields.ts";
+import { readJournal, taskRunsOf } from "../../store/queries/executions.ts";
+import type { ExecutionRow } from "../../store/schema.ts";
+import { data, iso } from "../fields.ts";
+import { requireExecution } from "../find.ts";
+import { type Context, defineOperation } from "../operation.ts";
+import type { Service } from "../service.ts";
+import { bulkInput, bulkOperation, inBulk } from "./bulk.ts";
+import { executionId } from "./shapes.ts";
+import { storeUploads } from "./uploads.ts";
+import { particularsOf } from "./view.ts";
+
+const pausedTask = {
+  ...executionId,
+  taskRunId: z.string().optional().describe("Which pause, if there are several. The first by default."),
+};
+
+function everyTask(tasks: readonly Task[]): Task[] {
+  return tasks.flatMap((task) => [
+    task,
+    ...everyTask([...[...task.branches.values()].flat(), ...task.errors, ...task.finally]),
+  ]);
+}
+
+/** What an input's default can read here: all but the outputs made inside loops. */
+function scopeOf(service: Service, flow: Flow, row: ExecutionRow, taskRuns: TaskRun[]): Scope {
+  const outer = new FlowScope(flow, service.surroundings);
+  const outputs = Object.fromEntries(
+    taskRuns.filter(({ loopValues }) => !loopValues).map((run) => [run.taskId, run.outputs]),
+  );
+  const names: Data = { inputs: particularsOf(row).inputs, outputs };
+  return { functions: outer.functions, get: (name) => (Object.hasOwn(names, name) ? names[name] : outer.get(name)) };
+}
+
+async function findPause(
+  service: Service,
+  row: ExecutionRow,
+  wanted?: string,
+): Promise<{ taskRun: TaskRun; form?: InputForm }> {
+  const taskRuns = taskRunsOf(await readJournal(service.store.read, row));
+  const taskRun = taskRuns.find(({ id, state }) => state === "PAUSED" && (wanted ?? id) === id);
+  if (!taskRun) throw notPaused(row);
+  const flow = await service.flows.revision(row.flow, row.revision);
+  const tasks = everyTask([...flow.tasks, ...flow.errors, ...flow.finally, ...flow.afterExecution]);
+  const task = tasks.find(({ id }) => id === taskRun.taskId);
+  if (task?.definition.kind !== "control" || !task.definition.resumeForm) return { taskRun };
+  return { taskRun, form: task.definition.resumeForm(await task.config.render(scopeOf(service, flow, row, taskRuns))) };
+}
+
+function notPaused({ id }: ExecutionRow): TriplineError {
+  return new TriplineError("execution.not-paused", {
+    kind: "conflict",
+    problem: `Execution ${id} is not waiting to be resumed.`,
+  });
+}
+
+async function resume(
+  row: ExecutionRow,
+  { service, caller }: Context,
+  given: Record<string, unknown>,
+  wanted?: string,
+): Promise<void> {
+  const { taskRun, form } = await findPause(service, row, wanted);
+  const { inputs } = await storeUploads(service, row, form?.declared ?? [], given, `resumed/${taskRun.order}`);
+  const resumed = { by: caller.name, on: iso(service.host.clock.now()), to: "SUCCESS" };
+  const value = toJson({ onResume: await form?.resolve(inputs), resumed });
+  if (!(await service.store.commit({ kind: "signal", flow: row.flow, id: row.id, name: taskRun.id, value })))
+    throw notPaused(row);
+}
+
+export const getResumeForm = defineOperation({
+  name: "executions.resumeForm",
+  summary: "Says what a paused execution asks of whoever resumes it.",
+  route: "GET /executions/{id}/resume",
+  role: "viewer",
+  input: z.object(pausedTask),
+  output: z.object({
+    taskId: z.string(),
+    taskRunId: z.string(),
+    inputs: z.array(data).describe("As declared in `onResume`."),
+  }),
+
+  async handle({ id, taskRunId }, { service }) {
+    const { taskRun, form } = await findPause(service, await requireExecution(service, id), taskRunId);
+    return { taskId: taskRun.taskId, taskRunId: taskRun.id, inputs: form?.declared ?? [] };
+  },
+});
+
+export const resumeExecution = defineOperation({
+  name: "executions.resume",
+  summary: "Lets a paused execution go on.",
+  route: "POST /executions/{id}/resume",
+  role: "operator",
+  input: z.object({
+    ...pausedTask,
+    inputs: z.record(z.string(), z.unknown()).default({}).describe("Those of `onResume`, by their ids."),
+  }),
+  body: "inputs",
+  output: z.void(),
+
+  handle: async ({ id, inputs, taskRunId }, context) =>
+    resume(await requireExecution(context.service, id), context, inputs, taskRunId),
+});
+
+export const resumeMany = defineOperation({
+  ...bulkOperation,
+  name: "executions.resumeMany",
+  summary: "Resumes the paused executions that match a filter, with the defaults of their inputs.",
+  route: "POST /executions/resume/by-query",
+  input: bulkInput,
+  handle: (input, context) => inBulk(input, context, { states: ["PAUSED"], act: (row) => resume(row, context, {}) }),
+});

@@ -1,0 +1,128 @@
+import { describe, expect, it } from "vitest";
+import { probe } from "../support/probe.ts";
+import { startService, stores } from "../support/service.ts";
+
+const call = (flowId: string, keys = {}) => ({
+  id: "call",
+  type: "core.flow.Subflow",
+  namespace: "test",
+  flowId,
+  ...keys,
+});
+const say = (message: string) => ({ id: "say", type: "core.log.Log", message });
+const write = (content: string) => ({ id: "write", type: "core.storage.Write", content });
+
+describe.each(stores)("subflows on $name", (store) => {
+  it("take inputs and files, give outputs and files back, and need no second worker", async () => {
+    await using service = await startService({ store, settings: { workers: 1 } });
+    await service.deploy(
+      {
+        id: "child",
+        inputs: [{ id: "file", type: "FILE" }],
+        tasks: [write("{{ read(inputs.file) }} and {{ trigger.flowId }}'s {{ labels.team }}")],
+        outputs: [{ id: "result", type: "FILE", value: "{{ outputs.write.uri }}" }],
+      },
+      {
+        labels: { team: "child" },
+        tasks: [
+          write("parent"),
+          call("child", { inputs: { file: "{{ outputs.write.uri }}" }, inheritLabels: true }),
+          say("{{ read(outputs.call.outputs.result) }}"),
+        ],
+      },
+    );
+
+    expect(await service.run()).toMatchObject({ state: "SUCCESS", messages: ["parent and flow's child"] });
+  });
+
+  it("get no file that their parent may not read", async () => {
+    await using service = await startService({ store });
+    await service.deploy(
+      { id: "owner", tasks: [write("private")] },
+      { id: "child", inputs: [{ id: "uri", type: "STRING" }], tasks: [say("{{ read(inputs.uri) }}")] },
+      { inputs: [{ id: "uri", type: "STRING" }], tasks: [call("child", { inputs: { uri: "{{ inputs.uri }}" } })] },
+    );
+    const uri = (await service.run(undefined, "test/owner")).task("write")?.outputs?.uri;
+
+    const child = (await service.run({ uri })).task("call")?.outputs?.executionId;
+
+    expect((await service.execution(child as string)).messages).toEqual([
+      expect.stringContaining("is not a file of this execution"),
+    ]);
+  });
+
+  it.each([
+    [{}, "FAILED"],
+    [{ transmitFailed: false }, "SUCCESS"],
+    [{ wait: false }, "SUCCESS"],
+  ])("that fail leave a parent with %o as %s", async (keys, state) => {
+    await using service = await startService({ store });
+    await service.deploy(
+      { id: "child", tasks: [{ id: "boom", type: "core.execution.Fail" }] },
+      { tasks: [call("child", keys)] },
+    );
+
+    expect((await service.run()).state).toBe(state);
+    await expect.poll(() => service.states("test/child")).toEqual(["FAILED"]);
+  });
+
+  it("start once through a restart, and are killed with their parent", async () => {
+    const { plugin, calls } = probe();
+    await using service = await startService({ store, plugins: [plugin] });
+    await service.deploy(
+      { id: "child", tasks: [{ id: "work", type: "test.Probe", hold: true }] },
+      { tasks: [call("child")] },
+    );
+    const id = await service.begin();
+    await expect.poll(() => calls.length).toBe(1);
+
+    await service.restart();
+    await expect.poll(() => calls.length).toBe(2);
+    await service.kill(id);
+
+    await expect.poll(() => service.states()).toEqual(["KILLED", "KILLED"]);
+  });
+
+  it("fail instead of waiting for a gate that their own ancestor holds", async () => {
+    await using service = await startService({ store });
+    await service.deploy(
+      { id: "middle", tasks: [call("flow")] },
+      { concurrency: { limit: 1 }, tasks: [call("middle")] },
+    );
+
+    expect((await service.run()).state).toBe("FAILED");
+    expect(await service.states()).toEqual(["FAILED", "FAILED", "FAILED"]);
+  });
+
+  it("stop at the depth limit", async () => {
+    await using service = await startService({ store, settings: { maxSubflowDepth: 3 } });
+    await service.deploy({ id: "middle", tasks: [call("flow")] }, { tasks: [call("middle")] });
+
+    await service.run();
+
+    const executions = await service.executions();
+    expect(executions).toHaveLength(4);
+    expect((await service.execution(executions[3]?.id as string)).messages[0]).toContain("--max-subflow-depth");
+  });
+
+  it("run once for each batch of a file's lines", async () => {
+    await using service = await startService({ store });
+    const batches = { type: "core.flow.ForEachItem", items: "{{ outputs.write.uri }}", batch: { rows: 2 } };
+    await service.deploy(
+      {
+        id: "child",
+        inputs: [{ id: "file", type: "FILE" }],
+        outputs: [{ id: "text", type: "STRING", value: "{{ read(inputs.file) }}" }],
+      },
+      {
+        tasks: [
+          write("a\r\nb\nc"),
+          call("child", { ...batches, inputs: { file: "{{ taskrun.items }}" } }),
+          say("{{ outputs.call.iterations }} {{ fromIon(read(outputs.call.subflowOutputs), allRows=true) }}"),
+        ],
+      },
+    );
+
+    expect((await service.run()).messages).toEqual(['{"SUCCESS":2} [{"text":"a\\nb\\n"},{"text":"c\\n"}]']);
+  });
+});
