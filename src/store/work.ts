@@ -21,7 +21,7 @@ export class Work {
   constructor(
     readonly transaction: Transaction,
     readonly now: number,
-    /** The committing node. Undefined when its lease has run out, so that it may claim nothing. */
+    /** The committing node. Undefined when its lease has run out or it has left, so that it may claim nothing. */
     public node: string | undefined,
   ) {
     this.jobs = new JobTable(transaction);

@@ -74,7 +74,7 @@ export async function claim(changes: Claim[], work: Work): Promise<Claimed[]> {
 
 async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
   const { transaction, jobs, node } = work;
-  const nextDueAt = await wakeDue(work);
+  const { woken, nextDueAt } = await wakeDue(work, change.service);
   const called = await takeCalls(work);
 
   const flowCount = Math.max(change.free, 32);
@@ -103,6 +103,7 @@ async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
   ];
   const taken = node === undefined ? [] : jobs.adopt(offered);
   for (const job of taken) jobs.claim(job, node ?? "");
+  taken.push(...woken);
   const firstDueAt = Math.min(nextDueAt ?? Infinity, await startPermitTimers(taken, work));
   const stillReady = ({ status }: JobRow): boolean => status === "ready";
 
@@ -118,21 +119,24 @@ async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
   };
 }
 
-/** Makes due jobs ready, and gives the time of the next. */
-async function wakeDue(work: Work): Promise<number | null> {
-  const { transaction, jobs, now } = work;
+/** Makes due jobs ready, and gives the time of the next. With `service`, it claims those that need no worker at once. */
+async function wakeDue(work: Work, service: boolean): Promise<{ woken: JobRow[]; nextDueAt: number | null }> {
+  const { transaction, jobs, now, node } = work;
   await work.flush();
   const sleeping = "FROM jobs WHERE status = 'sleeping'";
   const due = await transaction.query<JobRow>(
     `SELECT * ${sleeping} AND dueAt <= :now ORDER BY dueAt LIMIT ${MAX_AT_ONCE} ${transaction.skipLocked}`,
     { now },
   );
-  for (const job of jobs.adopt(due)) jobs.move(job, "ready");
+  for (const job of jobs.adopt(due)) {
+    if (service && node !== undefined && job.lane === SERVICE_LANE) jobs.claim(job, node);
+    else jobs.move(job, "ready");
+  }
   await jobs.flush();
   const [next] = await transaction.query<{ dueAt: number }>(
     `SELECT dueAt ${sleeping} AND dueAt IS NOT NULL ORDER BY dueAt LIMIT 1`,
   );
-  return next?.dueAt ?? null;
+  return { woken: due.filter(({ status }) => status === "running"), nextDueAt: next?.dueAt ?? null };
 }
 
 async function takeCalls({ transaction, jobs, node }: Work): Promise<Claimed["called"]> {

@@ -60,6 +60,8 @@ export async function heartbeat(changes: Heartbeat[], work: Work): Promise<Peers
 /** Gives up this node's lease and whatever it still holds. */
 export async function leave(_changes: { kind: "leave" }[], work: Work): Promise<undefined> {
   if (work.node !== undefined) await takeJobsFrom([{ id: work.node }], "left", work);
+  // A claim in the same batch would give jobs to a node that nobody will ever find dead.
+  work.node = undefined;
 }
 
 async function takeJobsFrom(gone: Pick<NodeRow, "id">[], how: "crashed" | "left", work: Work): Promise<void> {
