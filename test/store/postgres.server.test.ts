@@ -203,6 +203,18 @@ describe.skipIf(await lacks("postgres"))("the PostgreSQL store", () => {
     expect(await statementsFor(1000)).toBe(few);
   });
 
+  it("splits a batch of large events into several transactions", async () => {
+    const store = await openStore(await postgres.create());
+    const data = JSON.stringify("x".repeat(12_000_000));
+
+    await times(4, () => admit(store, { data }));
+
+    expect(await store.read.query("SELECT count(*) AS count FROM events GROUP BY xmin::text")).toEqual([
+      { count: 2 },
+      { count: 2 },
+    ]);
+  });
+
   it("uses at most six connections", async () => {
     const store = await openStore(await postgres.create());
 

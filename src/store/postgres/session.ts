@@ -26,10 +26,14 @@ export class Session {
   constructor(
     private readonly client: pg.PoolClient,
     private readonly keepsPlans: boolean,
+    /** How many bytes of rows it may still send. */
+    private allowance: number,
   ) {}
 
   /** Rejects if this statement or any before it failed. */
   async ask(statement: Statement | Command): Promise<pg.QueryResult> {
+    if (typeof statement !== "string") this.charge(statement);
+    if (this.firstError) throw this.firstError;
     const query = typeof statement === "string" ? { text: statement } : this.queryFor(statement);
     this.gatherWrites();
     try {
@@ -44,6 +48,11 @@ export class Session {
   /** Leaves a failure for the next `ask` to report. */
   tell(statement: Statement | Command): void {
     this.ask(statement).catch(() => undefined);
+  }
+
+  private charge({ values }: Statement): void {
+    for (const value of values) if (Buffer.isBuffer(value)) this.allowance -= value.length;
+    if (this.allowance < 0) this.firstError ??= new Error("These changes are too large for one transaction.");
   }
 
   private queryFor({ text: sql, values }: Statement): pg.QueryConfig {

@@ -12,6 +12,9 @@ import { SILENCE_MS } from "./upkeep.ts";
 const MOST_TRIES = 5;
 const SETTLE_RETRY_MS = 200;
 
+/** A larger batch fails, and so is split. Sent whole it could take so long that its node would pass for silent. */
+const BATCH_BYTES = 32 * 1024 * 1024;
+
 // Set for each transaction, since a pooler keeps nothing from one to the next.
 const SETTINGS = {
   // A node that freezes or is cut off loses its locks well before its lease runs out.
@@ -50,7 +53,7 @@ export class Writer {
   }
 
   private async attempt(batch: Batch): Promise<BatchOutcome> {
-    const { client, session } = await this.connect();
+    const { client, session } = await this.connect(batch.commits.length > 1 ? BATCH_BYTES : Infinity);
     let sent: { xid: string; outcome: BatchOutcome } | undefined;
     try {
       session.tell("BEGIN ISOLATION LEVEL READ COMMITTED");
@@ -68,12 +71,12 @@ export class Writer {
     }
   }
 
-  private async connect(): Promise<{ client: pg.PoolClient; session: Session }> {
+  private async connect(allowance: number): Promise<{ client: pg.PoolClient; session: Session }> {
     let client: pg.PoolClient | undefined;
     try {
       client = await this.pool.connect();
       if (!this.direct.has(client)) this.direct.set(client, await isDirect(client));
-      return { client, session: new Session(client, this.direct.get(client) === true) };
+      return { client, session: new Session(client, this.direct.get(client) === true, allowance) };
     } catch (error) {
       client?.release(true);
       throw blame(error);
