@@ -47,8 +47,10 @@ export function parseCron(text: string, withSeconds = false): Cron {
 }
 
 export function cronTimeline(cron: Cron, zone: Zone): Timeline {
-  return bounded(wallClockTimeline(cron, zone), {});
+  return timelinesOf(cron)(zone);
 }
+
+const timelinesOf = memo(5000, (cron: Cron) => memo(100, (zone: Zone) => bounded(wallClockTimeline(cron, zone), {})));
 
 const parseSixFields = memo(5000, (expression: string): Cron => {
   // cron-parser would draw a random value for H, so nodes and restarts would disagree on the slots.

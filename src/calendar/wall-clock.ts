@@ -51,7 +51,8 @@ export function wallClockTimeline(pattern: WallClockPattern, zone: Zone): Timeli
     return found;
   }
 
-  return { after: (time) => search(time, 1), before: (time) => search(time, -1) };
+  // Schedules that share a timeline fall due together, and ask it the same few questions.
+  return { after: memo(8, (time) => search(time, 1)), before: memo(8, (time) => search(time, -1)) };
 }
 
 /** Every combination, as milliseconds since midnight. There can be 86,400, so they are worked out on demand. */

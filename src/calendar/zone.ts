@@ -43,12 +43,12 @@ export class Zone {
   }
 
   /** Such as `2031-03-09T09:00:00+01:00`. Milliseconds show only when there are any. */
-  format(time: number): string {
+  readonly format: (time: number) => string = memo(16, (time: number) => {
     const offset = Math.trunc(this.offsetAt(time) / MINUTE) * MINUTE;
     const wall = new Date(time + offset).toISOString().slice(0, time % 1000 === 0 ? 19 : 23);
     if (offset === 0) return `${wall}Z`;
     return wall + (offset < 0 ? "-" : "+") + formatClock(Math.abs(offset));
-  }
+  });
 
   zoned(time: number): ZonedTime {
     return new ZonedTime(this.format(time), this.name);

@@ -189,6 +189,16 @@ describe.each(stores)("a schedule on $name", (store) => {
     });
   });
 
+  it("warns of a condition that cannot be evaluated before its first time comes", async () => {
+    await using service = await timeService(store, "2030-01-01T08:30:00Z");
+    await service.load(
+      scheduled({ cron: "@daily", conditions: [{ type: "core.condition.PublicHoliday", country: "UK" }] }),
+    );
+    expect((await service.trigger("time")).warning).toMatch(/cannot be evaluated.*"UK".*GB/);
+    await service.pass("P1D");
+    expect(await service.events()).toMatchObject([{ outcome: "INVALID" }]);
+  });
+
   it("shows keys that do not render in its health", async () => {
     await using service = await timeService(store, "2030-01-01T08:30:00Z");
     await service.load(scheduled({ cron: "{{ secret('CRON') }}" }));

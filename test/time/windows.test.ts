@@ -255,6 +255,26 @@ describe.each(stores)("windows on $name", (store) => {
       ]);
   });
 
+  it("stays running while the flow's own retry hands it to a new execution", async () => {
+    await using service = await timeService(store, "2030-01-01T01:00:00Z");
+    service.failing.add(at("00:00"));
+    await service.load(hourly({}, { retry: { type: "constant", interval: "PT1M", behavior: "CREATE_NEW_EXECUTION" } }));
+    expect(states(await service.windows())).toEqual(["RUNNING", "UPCOMING"]);
+    service.failing.clear();
+    await service.pass("PT1M");
+    expect(states(await service.windows())).toEqual(["SUCCESS", "UPCOMING"]);
+  });
+
+  it("remembers how windows ended after their executions are pruned", async () => {
+    await using service = await timeService(store, "2030-01-01T02:00:00Z");
+    service.failing.add(at("01:00"));
+    await service.load(hourly({ endTime: "2030-01-01 02:00" }));
+    await service.pass("P40D");
+    await service.pass("PT1M", 70);
+    expect(await service.executions()).toEqual([]);
+    expect(states(await service.windows())).toEqual(["SUCCESS", "FAILED"]);
+  });
+
   it("lists windows by state and by page", async () => {
     await using service = await timeService(store, "2030-01-01T06:00:00Z");
     for (const time of ["01:00", "02:00", "04:00"]) service.failing.add(at(time));

@@ -62,8 +62,8 @@ export default function backfill(command: Command): void {
   })) {
     subcommand(verb, operation.summary)
       .argument("[id]", "all that are under way by default")
-      .action(async (trigger: TriggerName, id: string | undefined, options: RemoteOptions) => {
-        show(options, await (await connect(options)).call(operation, { ...trigger, id }), printBackfills);
+      .action(async (trigger: TriggerName, backfillId: string | undefined, options: RemoteOptions) => {
+        show(options, await (await connect(options)).call(operation, { ...trigger, backfillId }), printBackfills);
       });
   }
 

@@ -2,11 +2,12 @@ import { firstSlots, SECOND } from "../../calendar/timeline.ts";
 import { countSlots, dueTime } from "../../calendar/timetable.ts";
 import { missingUpstream, type TriggerName } from "../../flow/dependencies.ts";
 import type { Surroundings } from "../../flow/scope.ts";
+import { describeError } from "../../model/problem.ts";
 import { ALL_TIME, within } from "../../model/time-range.ts";
 import type { ReportTrigger } from "../../store/rules/triggers.ts";
 import type { Cursor } from "../../store/slots/cursor.ts";
 import type { Series } from "./series.ts";
-import { searchSlots } from "./slot-events.ts";
+import { searchSlots, tryConditions } from "./slot-events.ts";
 
 const MOST_LAG_COUNTED = 10_000;
 /** Nodes' clocks differ a little. */
@@ -40,6 +41,11 @@ export async function outlookOf(
   if (!coming) warnings.push("Its last time has passed, so it will not fire again.");
   else if (!coming.holds) {
     warnings.push(`Its conditions hold at none of its times up to ${timetable.zone.format(coming.slot)}.`);
+  }
+  if (cursor.outlook?.holds) {
+    await tryConditions(surroundings, series, cursor.outlook.slot).catch((error: unknown) => {
+      warnings.push(`Its conditions cannot be evaluated. ${surroundings.mask(describeError(error))}`);
+    });
   }
   const ahead = aheadOfClock(cursor.seenThrough, now);
   if (ahead) warnings.push(ahead);

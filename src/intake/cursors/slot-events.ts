@@ -65,10 +65,14 @@ export async function searchSlots(
 
 /** A condition that cannot be evaluated counts as holding: its slot will be stored as INVALID, with the reason. */
 export async function conditionsHold(surroundings: Surroundings, timed: Timed, slot: number): Promise<boolean> {
+  return timed.trigger.filters.length === 0 || tryConditions(surroundings, timed, slot).catch(() => true);
+}
+
+/** Throws if a condition cannot be evaluated. */
+export async function tryConditions(surroundings: Surroundings, timed: Timed, slot: number): Promise<boolean> {
   const { flow, trigger, timetable } = timed;
-  if (trigger.filters.length === 0) return true;
   const scope = eventScope({ surroundings }, flow, trigger, plainData(timetable, slot, null));
-  return (await firstUnmet(trigger.filters, scope).catch(() => undefined)) === undefined;
+  return (await firstUnmet(trigger.filters, scope)) === undefined;
 }
 
 function plainData(timetable: Timetable, slot: number, windowEnd: number | null): Data {

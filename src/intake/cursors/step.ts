@@ -129,6 +129,7 @@ export class Step {
       const prepared = await this.prepare(row, backfill);
       this.events.push(prepared);
       row.eventId = prepared.event.id;
+      row.executionId = prepared.event.execution?.id ?? null;
     }
   }
 

@@ -78,9 +78,10 @@ export const listBackfills = defineOperation({
   handle: async (input, { service }) => viewsOf(service, await requireSeries(service, input)),
 });
 
-const steerInput = z.object({
+// Kestra's clients send the whole trigger, with keys of no use here.
+const steerInput = z.looseObject({
   ...triggerFields,
-  id: z.string().optional().describe("All that are under way by default."),
+  backfillId: z.string().optional().describe("All that are under way by default."),
 });
 type Steer<Verb extends string> = Operation<
   typeof steerInput,
@@ -106,9 +107,9 @@ function steering<Verb extends string>(
     async handle(input, { service }) {
       const series = await requireSeries(service, input);
       const { backfills } = await cursorOf(service, series);
-      const chosen = backfills.filter((each) => isUnderWay(each) && (input.id ?? each.id) === each.id);
+      const chosen = backfills.filter((each) => isUnderWay(each) && (input.backfillId ?? each.id) === each.id);
       if (chosen.length === 0) {
-        const problem = `The trigger has no backfill ${input.id ? `${input.id} ` : ""}under way.`;
+        const problem = `The trigger has no backfill ${input.backfillId ? `${input.backfillId} ` : ""}under way.`;
         throw new TriplineError("backfill.not-found", { kind: "not-found", problem });
       }
       await service.store.commitAll(

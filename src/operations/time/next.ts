@@ -5,7 +5,7 @@ import { loadFlowFile } from "../../flow/library/flow-file.ts";
 import { InvalidFlow } from "../../flow/library/refusals.ts";
 import { FlowScope, type Surroundings } from "../../flow/scope.ts";
 import { isTimeTrigger, timetableOf } from "../../intake/cursors/series.ts";
-import { searchSlots, type Timed } from "../../intake/cursors/slot-events.ts";
+import { searchSlots, type Timed, tryConditions } from "../../intake/cursors/slot-events.ts";
 import { parseDate } from "../../model/dates.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { suggestFrom } from "../../model/suggest.ts";
@@ -88,6 +88,8 @@ async function forecastOf(
   while (firings.length < count) {
     const found = await searchSlots(surroundings, timed, time, 1);
     if (!found?.holds) break;
+    // Lets a condition that cannot be evaluated say so, since nothing would run then.
+    await tryConditions(surroundings, timed, found.slot);
     firings.push(firingOf(timetable, found.slot));
     time = found.slot;
   }

@@ -30,6 +30,8 @@ export interface AmendCursor {
 
 const IN_RANGE = "series = :series AND slot BETWEEN :from AND :to";
 const YET_TO_RUN = "state IN ('WAITING', 'READY', 'RETRYING')";
+/** Its event was held by a pause that came in the same instant, and may never get an execution. */
+const NEVER_STARTED = "state = 'RUNNING' AND executionId IS NULL";
 
 export async function amendCursor(changes: AmendCursor[], work: Work): Promise<undefined> {
   const { jobs } = work;
@@ -66,7 +68,7 @@ async function apply({ series, amendment }: AmendCursor, cursor: Cursor, work: W
     case "cancel": {
       const inRange = { series, ...amendment.range };
       for (const lane of [cursor.live, ...cursor.backfills]) lane.pending = without(lane.pending, amendment.range);
-      await transaction.execute(`DELETE FROM slots WHERE ${IN_RANGE} AND ${YET_TO_RUN}`, inRange);
+      await transaction.execute(`DELETE FROM slots WHERE ${IN_RANGE} AND (${YET_TO_RUN} OR ${NEVER_STARTED})`, inRange);
       await transaction.execute(`UPDATE slots SET retry = NULL, rerunAskedAt = NULL WHERE ${IN_RANGE}`, inRange);
       return;
     }

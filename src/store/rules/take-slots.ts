@@ -45,12 +45,13 @@ function inState(state: SlotRow["state"]): (row: SlotRow) => boolean {
 }
 
 /** Gives the slots that will have no execution of their own. */
-async function noteOutcomes(running: SlotRow[], { transaction }: Work): Promise<SlotRow[]> {
+async function noteOutcomes(taken: SlotRow[], { transaction, jobs }: Work): Promise<SlotRow[]> {
+  const unstarted = taken.filter(({ executionId }) => !jobs.get(executionId ?? ""));
   const events = await transaction.queryEach<Pick<EventRow, "outcome" | "reason" | "executionId">>(
     "SELECT outcome, reason, executionId FROM events WHERE id = :id",
-    running.map(({ eventId }) => ({ id: eventId })),
+    unstarted.map(({ eventId }) => ({ id: eventId })),
   );
-  return running.filter((row, index) => {
+  return unstarted.filter((row, index) => {
     const event = events[index];
     if (!event) throw new Error("A slot can only be taken together with its event.");
     row.executionId = event.executionId;
