@@ -21,6 +21,15 @@ describe("Slack's incoming webhook", () => {
     expect(JSON.parse(requests[0].body)).toEqual(expected);
   });
 
+  it.each([
+    ["<!channel> look", "&lt;!channel&gt; look"],
+    ['{"channel": "#all"}', '{"channel": "#all"}'],
+  ])("keeps an event's %s as text", async (note, text) => {
+    const { url, requests } = await startHttpServer();
+    await runOnce({ type, url, messageText: "{{ trigger.body.note }}" }, { note });
+    expect(JSON.parse(requests[0].body)).toEqual({ text });
+  });
+
   it("sends nothing when the payload is not JSON", async () => {
     const { url, requests } = await startHttpServer();
     expect((await runOnce({ type, url, payload: '{"text": "a",}' })).error).toMatch(/not valid JSON/);
