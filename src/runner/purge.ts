@@ -4,6 +4,7 @@ import { isInNamespace } from "../model/key-value.ts";
 import type { LogLine } from "../model/log.ts";
 import type { History, HistoryRange } from "../plugin/ports.ts";
 import { ownerFolder } from "../store/files/storage.ts";
+import { linesOfChunk } from "../store/log-chunks.ts";
 import { UNUSED_EXECUTION } from "../store/rules/prune.ts";
 import type { ExecutionRow, LogRow } from "../store/schema.ts";
 import type { Execution } from "./execution.ts";
@@ -40,7 +41,7 @@ export function historyFor(purger: Execution, signal: AbortSignal): History {
     const stored = await store.read.queryEach<LogRow>("SELECT * FROM logs WHERE executionId = :id", owners);
     let count = 0;
     const chunks = stored.flatMap((chunk) => {
-      const lines: LogLine[] = JSON.parse(chunk.lines);
+      const lines = linesOfChunk(chunk.lines);
       const kept = lines.filter((line) => !isUnwanted(line));
       count += lines.length - kept.length;
       return kept.length < lines.length ? [{ ...chunk, lines: JSON.stringify(kept) }] : [];
