@@ -21,9 +21,19 @@ interface Program {
   howToGet: string;
 }
 
-function fromConda(packageName: string): Program["install"] {
+function fromConda(...packages: string[]): Program["install"] {
   return (folder) =>
-    run("micromamba", ["create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", packageName]);
+    run("micromamba", ["create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", ...packages]);
+}
+
+function condaTool(command: string, ...packages: string[]): Program {
+  const howToGet = `Put \`${command}\` on PATH, or install micromamba.`;
+  return { command, path: `bin/${command}`, install: fromConda(...packages), howToGet };
+}
+
+/** A version of Node, whichever one is on PATH. Its npm lies beside it. */
+function nodeVersion(major: number): Program {
+  return { path: "bin/node", install: fromConda(`nodejs=${major}`), howToGet: "Install micromamba." };
 }
 
 const programs = {
@@ -99,6 +109,26 @@ const programs = {
       await run(join(folder, "bin/pip"), ["wheel", "-q", "--wheel-dir", join(folder, "wheels"), "kestra"]);
     },
     howToGet: "Install Python 3 with its venv module.",
+  },
+  buildah: {
+    command: "buildah",
+    path: "usr/bin/buildah",
+    install: () => Promise.reject(new Error("Buildah must be installed for the whole system.")),
+    howToGet: "Install the `buildah` package.",
+  },
+  node20: nodeVersion(20),
+  node24: nodeVersion(24),
+  helm: condaTool("helm", "kubernetes-helm"),
+  kubernetes: condaTool("kube-apiserver", "kubernetes-server"),
+  etcd: condaTool("etcd", "etcd"),
+  compose: condaTool("docker-compose", "docker-compose"),
+  promtool: condaTool("promtool", "prometheus"),
+  actionlint: condaTool("actionlint", "actionlint"),
+  // With its providers beside it, so that it needs no registry.
+  tofu: {
+    path: "bin/tofu",
+    install: fromConda("opentofu", "terraform-provider-aws", "terraform-provider-azurerm"),
+    howToGet: "Install micromamba.",
   },
 } satisfies Record<string, Program>;
 
