@@ -160,6 +160,27 @@ describe.skipIf(lacksMinio)("a trigger on S3", () => {
     expect(await watch.runs()).toEqual(["CREATE new"]);
   });
 
+  it("is not misled by a store whose looks round the time up and whose listings round it down", async () => {
+    const bucket = await s3Bucket();
+    const front = await interceptor(bucket.port);
+    await bucket.put("a", "x");
+    const { ETag, LastModified } = await bucket.client.headObject({ Bucket: bucket.name, Key: "a" });
+    const headers = {
+      etag: ETag,
+      "content-length": 1,
+      "last-modified": new Date(Number(LastModified) + 1000).toUTCString(),
+    };
+    front.intercept = ({ method }) => (method === "HEAD" ? { status: 200, body: "", headers } : undefined);
+    const keys = { notifications: { key: "key" }, action: "DELETE" };
+    const watch = await watching({ ...bucket.trigger, ...bucket.connection(front.port), ...keys }, { tasks: [HOLD] });
+    await watch.service.push(bucket.notification("a"));
+    expect(await watch.outcomes()).toEqual(["STARTED", "DUPLICATE"]);
+    await watch.release();
+    await watch.runs();
+
+    expect(await bucket.contents()).toEqual({});
+  });
+
   it("fires for a multipart upload that began before a newer object", async () => {
     const bucket = await s3Bucket();
     const upload = { Bucket: bucket.name, Key: "big" };

@@ -241,6 +241,8 @@ function listedBlob({ name, properties, metadata, versionId }: Omit<BlobItem, "d
 }
 
 function fetchedBlob(name: string, reply: Omit<BlobGetPropertiesResponse, "_response">): StoredObject {
-  const { etag = "", lastModified = new Date(0), contentLength, contentType, metadata, versionId } = reply;
+  const { etag = "", lastModified = new Date(0), contentType, metadata, versionId } = reply;
+  // A blob that is still being copied to has no content to read yet.
+  const contentLength = reply.copyStatus === "pending" ? 0 : reply.contentLength;
   return listedBlob({ name, properties: { etag, lastModified, contentLength, contentType }, metadata, versionId });
 }

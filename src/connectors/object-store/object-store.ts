@@ -97,9 +97,28 @@ export function compareKeys(first: string, second: string): number {
   return first < second ? -1 : Number(first !== second);
 }
 
+/**
+ * A direct look, comparable with a version that is `known` from a listing. Some stores round an object's time one way
+ * in a listing and the other way in a look, which would pass for the same bytes being written a second later.
+ */
+export async function currentVersion(
+  store: ObjectStore,
+  key: string,
+  known?: StoredObject,
+): Promise<StoredObject | undefined> {
+  const current = await store.stat(key);
+  if (!current || current.etag !== known?.etag || Math.abs(current.modifiedAt - known.modifiedAt) !== 1000)
+    return current;
+  const { value: page } = await store.list({ prefix: key })[Symbol.asyncIterator]().next();
+  const isUnchanged = page?.some(
+    (listed: StoredObject) => listed.key === key && versionOf(listed) === versionOf(known),
+  );
+  return isUnchanged ? { ...current, modifiedAt: known.modifiedAt } : current;
+}
+
 /** Deletes this version and no other. It looks first, because some stores ignore a condition on a delete. */
 export async function deleteVersion(store: ObjectStore, object: StoredObject): Promise<void> {
-  const current = await store.stat(object.key);
+  const current = await currentVersion(store, object.key, object);
   if (current && versionOf(current) === versionOf(object)) await store.delete(object.key, object.etag);
 }
 

@@ -1,7 +1,12 @@
 import { inParallel } from "../../connectors/in-parallel.ts";
 import { type Located, moveObject } from "../../connectors/object-store/archive.ts";
 import { localName, objectOf } from "../../connectors/object-store/object-data.ts";
-import { deleteVersion, type StoredObject, versionOf } from "../../connectors/object-store/object-store.ts";
+import {
+  currentVersion,
+  deleteVersion,
+  type StoredObject,
+  versionOf,
+} from "../../connectors/object-store/object-store.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { type FinalState, succeeded } from "../../model/states.ts";
 import type { Data } from "../../model/value.ts";
@@ -59,7 +64,7 @@ async function disposeOfAll(context: Context, watch: Watch, dispose: Disposal): 
     if (member.changeType === "DELETE") return;
     const original = objectOf(member);
     const disposeOf = (source: Located): Promise<void> => dispose(source, original, index).catch(ignoreOverwritten);
-    const current = await store.stat(original.key);
+    const current = await currentVersion(store, original.key, original);
     if (current && versionOf(current) === versionOf(original)) {
       await advanceMark(context, original, "present", "leaving");
       await disposeOf({ store, object: { ...current, versionId: undefined } });

@@ -1,6 +1,7 @@
 import type { StoredObject } from "../../connectors/object-store/object-store.ts";
 import { describeError } from "../../model/problem.ts";
 import type { Explanation, TriggerContext } from "../../plugin/trigger.ts";
+import { look } from "./looks.ts";
 import { scopeOf } from "./scope.ts";
 import { isSeen, readSeen, SeenObjects } from "./seen.ts";
 import { lists, objectsPerExecution, type Watch } from "./watch.ts";
@@ -21,8 +22,7 @@ export async function explain(context: TriggerContext<unknown>, watch: Watch, ad
   const mention = firesWithFolder || objectsPerExecution(watch) > 1 ? `"key":${JSON.stringify(key)}` : undefined;
   const mark = (await new SeenObjects(context.marks).get([key])).get(key);
   try {
-    const object = await (await watch.open(context.host, watch.bucket)).stat(key);
-    if (object?.isFolder) return { covered: false, reason: "It is a folder marker." };
+    const { object } = await look(await watch.open(context.host, watch.bucket), { key, mark });
     const finding = object && rejection ? { reason: rejection } : findingOn(object, mark, watch);
     return { covered: true, mention, ...finding };
   } catch (error) {
@@ -32,7 +32,7 @@ export async function explain(context: TriggerContext<unknown>, watch: Watch, ad
 
 function findingOn(object: StoredObject | undefined, mark: string | undefined, watch: Watch): Finding {
   const seen = readSeen(mark);
-  if (!object) return { reason: "There is no such object now. Keys are case-sensitive." };
+  if (!object) return { reason: "There is no such object now. Keys are case-sensitive, and folders do not count." };
   if (!isSeen(mark, object))
     return { pending: true, reason: `Its current version has not been seen yet. ${nextChance(watch)}` };
   if (seen?.state === "leaving") return { reason: "It is being moved or deleted." };

@@ -42,19 +42,20 @@ async function list(context: SourceContext<unknown>, watch: Watch): Promise<void
   async function record(sightings: Sighting[]): Promise<void> {
     for (const some of slices(sightings, SIGHTINGS_PER_COMMIT)) {
       signal.throwIfAborted();
-      const confirmed = await recorder.lookAtAll(some.filter(({ mark }) => mark !== undefined));
+      const confirmed = await recorder.looks.at(some.filter(({ mark }) => mark !== undefined));
       await recorder.record([...confirmed, ...some.filter(({ mark }) => mark === undefined)].filter(isReady));
     }
   }
 
-  await compareListing(store, scope, recorder.seen, {
+  const comparing = compareListing(store, scope, recorder.seen, {
     changed: record,
     async missing(sightings) {
       await forgetLongGone(context, watch, sightings);
       await record(sightings.filter(({ mark }) => readSeen(mark)?.state !== "gone"));
     },
-    // What a listing found before it broke off is true all the same.
-  }).finally(() => recorder.finish());
+  });
+  // What a listing found before it broke off is true all the same.
+  await comparing.finally(() => recorder.finish());
   if (cutoff !== undefined) await context.emit([], [completeBaseline(watch, cutoff)]);
 }
 

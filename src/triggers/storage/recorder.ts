@@ -1,4 +1,3 @@
-import { hasStatus } from "../../connectors/cloud-request.ts";
 import { mapInParallel, slices } from "../../connectors/in-parallel.ts";
 import type { ObjectStore } from "../../connectors/object-store/object-store.ts";
 import type { MarkChange } from "../../model/event.ts";
@@ -6,6 +5,7 @@ import { TriplineError } from "../../model/problem.ts";
 import type { EmitContext, SourceEvent } from "../../plugin/trigger.ts";
 import type { Sighting } from "./compare.ts";
 import { completedFolder } from "./completed-folder.ts";
+import { LOOKS_AT_ONCE, Looks, look } from "./looks.ts";
 import type { Scope } from "./scope.ts";
 import { remember, SeenObjects } from "./seen.ts";
 import { type StorageEventData, storageEvent } from "./storage-event.ts";
@@ -13,7 +13,6 @@ import { inherit, isReadable } from "./superseding.ts";
 import { type Firing, judge } from "./verdicts.ts";
 import { firesOn, objectsPerExecution, type Watch } from "./watch.ts";
 
-export const LOOKS_AT_ONCE = 32;
 const MOST_ROUNDS = 10;
 const MOST_PER_EXECUTION = 10_000;
 
@@ -39,38 +38,14 @@ export interface Watching {
 /** Turns sightings into events. Listings and notifications both end here, which is why they agree. */
 export class Recorder {
   readonly seen: SeenObjects;
+  readonly looks: Looks;
   /** Changes that wait for an execution to fill up. Until they are stored, their objects count as unseen. */
   private readonly gathered: Firing[] = [];
   private readonly contested = new Set<string>();
-  private refusal: unknown;
 
   constructor(private readonly watching: Watching) {
     this.seen = new SeenObjects(watching.context.marks);
-  }
-
-  /** Asks the store about a key. The mark was read earlier, so what the store shows is never older than it. */
-  async look({ key, mark }: Sighting): Promise<Sighting> {
-    const object = await this.watching.store.stat(key);
-    return { key, mark, object: object?.isFolder ? undefined : object };
-  }
-
-  /** Leaves out the keys that the store refuses to show. `finish` reports those, once the others are dealt with. */
-  async lookAtAll(sightings: Sighting[]): Promise<Sighting[]> {
-    const looks = await mapInParallel(sightings, LOOKS_AT_ONCE, (sighting) =>
-      this.look(sighting).catch((error) => this.putOff(error)),
-    );
-    return looks.filter((look) => look !== undefined);
-  }
-
-  /** Keeps an error for `finish` if it may concern one object only, and throws any other. */
-  putOff(error: unknown): undefined {
-    if (!hasStatus(error, 400, 403, 409) && (error as NodeJS.ErrnoException).code !== "EACCES") throw error;
-    this.refusal ??= error;
-  }
-
-  private async recall(keys: string[]): Promise<Sighting[]> {
-    const marks = await this.seen.get(keys);
-    return keys.map((key) => ({ key, mark: marks.get(key) }));
+    this.looks = new Looks(watching.store);
   }
 
   /** Stores what the sightings mean, except for changes that do not yet fill an execution. */
@@ -98,11 +73,11 @@ export class Recorder {
   async finish(): Promise<void> {
     for (let round = 0; round < MOST_ROUNDS; round++) {
       if (this.gathered.length > 0) await this.store([this.propose(this.gathered.splice(0))]);
-      if (this.contested.size === 0 && this.refusal) throw this.refusal;
-      if (this.contested.size === 0) return;
+      if (this.contested.size === 0) return this.looks.throwIfRefused();
       const keys = [...this.contested];
       this.contested.clear();
-      await this.record(await this.lookAtAll(await this.recall(keys)));
+      const marks = await this.seen.get(keys);
+      await this.record(await this.looks.at(keys.map((key) => ({ key, mark: marks.get(key) }))));
     }
     throw new TriplineError("storage.keeps-changing", {
       problem: `Objects in ${this.watching.watch.root} changed each time they were looked at.`,
@@ -143,7 +118,9 @@ export class Recorder {
       silent,
     );
     for (const [index, { keys }] of proposals.entries()) {
-      if (admissions[index]?.outcome === "DUPLICATE") for (const key of keys) this.contested.add(key);
+      const { outcome, executionId } = admissions[index] ?? {};
+      // A duplicate by the user's own key names the first execution, and its marks were stored.
+      if (outcome === "DUPLICATE" && !executionId) for (const key of keys) this.contested.add(key);
     }
   }
 
@@ -178,7 +155,7 @@ export class Recorder {
     const others = data.objects.filter((member) => member !== fired);
     const marks = await this.seen.get(others.map(({ key }) => key));
     const inherited = await mapInParallel(others, LOOKS_AT_ONCE, async (member) =>
-      inherit(store, id, member, await this.look({ key: member.key, mark: marks.get(member.key) })),
+      inherit(store, id, member, await look(store, { key: member.key, mark: marks.get(member.key) })),
     );
     return this.propose([firing, ...inherited.filter((other) => other !== undefined)], { supersedes: id });
   }

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { onTestFinished } from "vitest";
 
-type Answer = { status: number; body: string } | undefined;
+type Answer = { status: number; body: string; headers?: object } | undefined;
 
 /** Passes requests on to a real server, except those that `intercept` answers itself. */
 export async function interceptor(targetPort: number) {
@@ -15,7 +15,10 @@ export async function interceptor(targetPort: number) {
   const server = createServer(async (incoming, outgoing) => {
     state.requests.push(incoming);
     const answer = await state.intercept(incoming);
-    if (answer) return outgoing.writeHead(answer.status, { "content-type": "application/xml" }).end(answer.body);
+    if (answer)
+      return outgoing
+        .writeHead(answer.status, { "content-type": "application/xml", ...answer.headers })
+        .end(answer.body);
     const { method, url: path, headers } = incoming;
     const upstream = request({ host: "127.0.0.1", port: targetPort, method, path, headers }, (response) => {
       response.pipe(outgoing.writeHead(response.statusCode ?? 502, response.headers));

@@ -3,7 +3,8 @@ import { TriplineError } from "../../../model/problem.ts";
 import type { EmitContext, SourceEvent } from "../../../plugin/trigger.ts";
 import { baselineCutoff } from "../baseline.ts";
 import type { Sighting } from "../compare.ts";
-import { LOOKS_AT_ONCE, Recorder } from "../recorder.ts";
+import { LOOKS_AT_ONCE, look } from "../looks.ts";
+import { Recorder } from "../recorder.ts";
 import { type Scope, scopeOf } from "../scope.ts";
 import { gone, isSeen, readSeen, remember } from "../seen.ts";
 import { storageEvent } from "../storage-event.ts";
@@ -52,7 +53,7 @@ export async function followNotices(
   const news = await mapInParallel(notices.values(), LOOKS_AT_ONCE, async (notice): Promise<Sighting[]> => {
     const { key } = notice;
     try {
-      const sighting = await recorder.look({ key, mark: remembered.get(key) });
+      const sighting = await look(store, { key, mark: remembered.get(key) });
       const refusal = whyNoNews(sighting);
       if (!refusal) return [sighting];
       if (isUnlistedDelete(notice, sighting, watch)) {
@@ -66,7 +67,7 @@ export async function followNotices(
       // One impossible name must not hold up the rest of the delivery for ever.
       const isImpossible = error instanceof TriplineError && error.code === "storage.bad-key";
       if (isImpossible) keep(notice, { outcome: "INVALID", reason: error.problem });
-      else recorder.putOff(error);
+      else recorder.looks.putOff(error);
     }
     return [];
   });
@@ -85,12 +86,11 @@ function outOfReach({ accounts = [], bucket, key }: Notice, watch: Watch, scope:
 }
 
 function whyNoNews({ object, mark }: Sighting): Refusal | undefined {
-  if (object)
-    return isSeen(mark, object) ? { outcome: "DUPLICATE", reason: "This version had already been seen." } : undefined;
+  if (object && !isSeen(mark, object)) return undefined;
+  if (object) return { outcome: "DUPLICATE", reason: "This version had already been seen." };
   if (mark === undefined) return { outcome: "FILTERED", reason: "The object was already gone when it was looked at." };
-  if (readSeen(mark)?.state === "gone")
-    return { outcome: "DUPLICATE", reason: "The object is already known to be gone." };
-  return undefined;
+  if (readSeen(mark)?.state !== "gone") return undefined;
+  return { outcome: "DUPLICATE", reason: "The object is already known to be gone." };
 }
 
 /** Without listings, an object older than the trigger is first heard of when it is deleted. */
