@@ -1,6 +1,8 @@
 import type { Flow, Task } from "../flow/compiled.ts";
+import { everyTask } from "../flow/every-task.ts";
 import type { TaskRun } from "../model/execution.ts";
 import { type State, succeeded } from "../model/states.ts";
+import type { ControlDefinition } from "../plugin/control.ts";
 import {
   EXIT_KEY,
   isTaskRunKey,
@@ -13,8 +15,11 @@ import {
 } from "../store/journal-keys.ts";
 import { taskRunsOf } from "../store/queries/executions.ts";
 
-/** What a task run keeps besides itself: `kind:path#attempt/name`. */
-const OWNED_KEY = /^(?<kind>[\w-]+):(?<path>[^#]*)#/;
+/** What an attempt keeps besides its task run. */
+const OWNED_KEY = /^(?<kind>[\w-]+):(?<path>[^#]*)#\d+\/(?<name>.*)$/s;
+
+/** A control's attempt is continued, since a new one would run all its children and subflows afresh. */
+type Fate = "kept" | "forgotten" | "continued" | "retried";
 
 /**
  * The journal of an execution that did not succeed, as it must be for the runner to go on from the failure: what
@@ -25,58 +30,58 @@ export function rewindJournal(flow: Flow, entries: JournalEntries, now: number):
   for (const key of [STOP_KEY, EXIT_KEY, VERDICT_KEY]) rewound.delete(key);
   if (rewound.get(PREPARED_KEY) === false) rewound.delete(PREPARED_KEY);
 
-  const fates = fatesOf(flow, taskRunsOf(entries));
+  const tasks = new Map(everyTask(flow).map((task) => [task.id, task]));
+  const fates = fatesOf(flow, tasks, taskRunsOf(entries));
   for (const [key, entry] of rewound) {
-    if (!isTaskRunKey(key)) continue;
-    const taskRun = entry as TaskRun;
-    const fate = fates.get(taskRun.id);
-    if (fate === "forgotten") for (const each of [key, signalKey(taskRun.id)]) rewound.delete(each);
-    else if (fate !== "kept") rewound.set(key, fate === "continued" ? continued(taskRun, now) : retried(taskRun));
-  }
+    const isTaskRun = isTaskRunKey(key);
+    const { kind = "", path = "", name = "" } = (!isTaskRun && OWNED_KEY.exec(key)?.groups) || {};
+    const taskRun = (isTaskRun ? entry : entries[taskRunKey(path)]) as TaskRun | undefined;
+    if (!taskRun) continue;
 
-  for (const [key, entry] of rewound) {
-    const { kind, path } = OWNED_KEY.exec(key)?.groups ?? {};
-    const owner =
-      path === undefined || isTaskRunKey(key) ? undefined : (entries[taskRunKey(path)] as TaskRun | undefined);
-    const fate = owner && fates.get(owner.id);
-    const childKey = kind === "subflow" ? signalKey((entry as { id: string }).id) : undefined;
-    const isSetback = kind === "time-up" || (childKey !== undefined && !childSucceeded(entry, entries[childKey]));
-    if (fate === "forgotten" || (fate === "continued" && isSetback)) rewound.delete(key);
+    const fate = fates.get(taskRun.id);
+    if (fate === "forgotten") {
+      rewound.delete(key);
+      rewound.delete(signalKey(taskRun.id));
+    } else if (isTaskRun && fate !== "kept") {
+      rewound.set(key, fate === "continued" ? continued(taskRun, now) : retried(taskRun));
+    } else if (fate === "continued" && isSetback({ kind, name, entry }, tasks.get(taskRun.taskId), entries)) {
+      rewound.delete(key);
+    }
   }
   return Object.fromEntries(rewound);
 }
 
-function childSucceeded(child: unknown, result: unknown): boolean {
-  if (!(child as { awaited: boolean }).awaited) return true;
-  return result !== undefined && succeeded((result as { state: State }).state);
-}
-
-/** A container is continued, since a new attempt would run all its children afresh. Other tasks are retried. */
-type Fate = "kept" | "forgotten" | "continued" | "retried";
-
-function fatesOf(flow: Flow, taskRuns: TaskRun[]): Map<string, Fate> {
-  const tasks = new Map<string, Task>();
-  const handlers = new Set([...flow.errors, ...flow.finally, ...flow.afterExecution]);
-  const visit = (task: Task): void => {
-    tasks.set(task.id, task);
-    for (const handler of [...task.errors, ...task.finally]) handlers.add(handler);
-    for (const branch of task.branches.values()) branch.forEach(visit);
-  };
-  [...flow.tasks, ...handlers].forEach(visit);
+function fatesOf(flow: Flow, tasks: Map<string, Task>, taskRuns: TaskRun[]): Map<string, Fate> {
+  const handlers = [flow, ...tasks.values()].flatMap((owner) => [...owner.errors, ...owner.finally]);
+  const afterTheEnd = new Set([...handlers, ...flow.afterExecution]);
 
   const fates = new Map<string, Fate>();
   const fateOf = ({ taskId, parentId, state }: TaskRun): Fate => {
     const task = tasks.get(taskId);
     const outer = parentId === undefined ? "continued" : fates.get(parentId);
     if (outer !== "continued") return outer === "forgotten" ? "forgotten" : "kept";
-    if (!task || handlers.has(task)) return "forgotten";
+    if (!task || afterTheEnd.has(task)) return "forgotten";
     if (succeeded(state)) return "kept";
-    const { definition } = task;
-    return definition.kind === "control" && definition.container ? "continued" : "retried";
+    return task.definition.kind === "control" && task.definition.onRestart !== "afresh" ? "continued" : "retried";
   };
-  // A container starts before its children.
+  // A control starts before its children.
   for (const taskRun of taskRuns) fates.set(taskRun.id, fateOf(taskRun));
   return fates;
+}
+
+/** Whether something that a control kept would only lead it to the same end again. */
+function isSetback(
+  { kind, name, entry }: { kind: string; name: string; entry: unknown },
+  control: Task | undefined,
+  entries: JournalEntries,
+): boolean {
+  if (kind === "subflow") {
+    const child = entry as { id: string; awaited: boolean };
+    const result = entries[signalKey(child.id)] as { state: State } | undefined;
+    return child.awaited && !(result && succeeded(result.state));
+  }
+  const { onRestart } = (control?.definition ?? {}) as Partial<ControlDefinition>;
+  return kind === "time-up" || (kind === "once" && typeof onRestart === "object" && onRestart.forget.includes(name));
 }
 
 function retried(taskRun: TaskRun): TaskRun {
@@ -86,6 +91,8 @@ function retried(taskRun: TaskRun): TaskRun {
 
 /** Its last attempt begins again now, so that its `timeout` does too. */
 function continued(taskRun: TaskRun, now: number): TaskRun {
-  const attempts = taskRun.attempts.length > 0 ? taskRun.attempts.with(-1, { startedAt: now, state: "RUNNING" }) : [];
-  return { ...taskRun, state: "RESTARTED", endedAt: undefined, attempts };
+  const earlier = taskRun.attempts.slice(0, -1);
+  // With no attempt at all it failed in `runIf`, which is then asked again.
+  const attempts = taskRun.attempts.length > 0 ? [...earlier, { startedAt: now, state: "RUNNING" as const }] : [];
+  return { ...retried(taskRun), outputs: taskRun.outputs, attempts, attemptsBeforeRestart: earlier.length };
 }

@@ -3,8 +3,7 @@ import { OUTCOMES } from "../model/event.ts";
 import { splitFlowKey } from "../model/execution.ts";
 import { FINAL_STATES } from "../model/states.ts";
 import { addCounts, type Counts, countsOf, DURATION_BOUNDS_MS, type FlowCounts } from "../store/counts.ts";
-import { oldestWaiting } from "../store/queries/overview.ts";
-import { countLive } from "./backlog.ts";
+import { type Backlog, readBacklog } from "./backlog.ts";
 import type { Service } from "./service.ts";
 import { HEALTHS, type TriggerStatus, triggerStatuses } from "./triggers/view.ts";
 
@@ -29,9 +28,7 @@ interface Family {
   values: Sample[];
 }
 
-interface StoreFacts {
-  live: Record<string, number>;
-  oldest: number | undefined;
+interface StoreFacts extends Backlog {
   triggers: TriggerStatus[];
 }
 
@@ -72,8 +69,8 @@ export class Metrics {
   private storeFacts(): Promise<StoreFacts | undefined> {
     const { service } = this;
     if (!this.facts || performance.now() - this.facts.at > FRESH_MS) {
-      const read = Promise.all([countLive(service), oldestWaiting(service.store.read), triggerStatuses(service)]).then(
-        ([live, oldest, triggers]) => ({ live, oldest, triggers }),
+      const read = Promise.all([readBacklog(service), triggerStatuses(service)]).then(
+        ([backlog, triggers]) => ({ ...backlog, triggers }),
         // The rest matters most when the store is down.
         () => undefined,
       );

@@ -4,10 +4,10 @@ import { firstIdAt } from "../model/ids.ts";
 import { TriplineError } from "../model/problem.ts";
 import { FINAL_STATES, LIVE_STATES } from "../model/states.ts";
 import { executionSearch } from "../store/queries/history.ts";
-import { oldestWaiting, readTallies, type Tally } from "../store/queries/overview.ts";
+import { readTallies, type Tally } from "../store/queries/overview.ts";
 import { COUNT_CAP, search } from "../store/queries/search.ts";
 import { HOUR, MINUTE } from "../store/tallies.ts";
-import { countLive } from "./backlog.ts";
+import { readBacklog } from "./backlog.ts";
 import { briefViews } from "./executions/search.ts";
 import { execution } from "./executions/shapes.ts";
 import { instant, iso } from "./fields.ts";
@@ -106,10 +106,9 @@ export const getOverview = defineOperation({
       });
     }
     const key = namespace && flowId ? flowKey(namespace, flowId) : undefined;
-    const [runs, live, oldest, everyStatus] = await Promise.all([
+    const [runs, { live, oldest }, everyStatus] = await Promise.all([
       runsIn(service, range, key),
-      countLive(service, key),
-      oldestWaiting(service.store.read, key),
+      readBacklog(service, key),
       triggerStatuses(service),
     ]);
     const first = firstIdAt(Date.parse(runs.buckets[0]?.start ?? ""));

@@ -84,6 +84,11 @@ export interface ControlDefinition<Schema extends z.ZodObject = z.ZodObject> ext
    * Any other control is retried itself, like a task.
    */
   container?: boolean;
+  /**
+   * When a failed execution is restarted, a control goes on where it was, and only its failed children run again.
+   * It can instead begin `afresh`, or `forget` the names under which `once` kept something about its failure.
+   */
+  onRestart?: "afresh" | { forget: string[] };
   /** As if it always had `allowFailure: true`. */
   allowsFailure?: boolean;
   /** What a request to resume it must give. */

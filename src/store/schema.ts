@@ -92,6 +92,7 @@ export const executions: Table<ExecutionRow, "id"> = {
   indexes: [
     { name: "by_flow", columns: ["flow", "id"] },
     { name: "by_state", columns: ["state", "id"], where: UNUSUAL_STATE },
+    { name: "failed_by_flow", columns: ["flow", "id"], where: "state = 'FAILED'" },
   ],
 };
 

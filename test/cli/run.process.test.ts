@@ -97,6 +97,31 @@ describe("tripline run", () => {
     expect(await stop("SIGINT")).toMatchObject({ code: 1, stdout: expect.stringContaining("ended KILLED") });
   });
 
+  it("finds subflows beside the file, past a broken one, and waits for those that the flow does not", async () => {
+    const child = yamlOf({
+      id: "child",
+      tasks: [{ id: "nap", type: "core.flow.Sleep", duration: "PT0.3S" }, logging("from below")],
+    });
+    const flow = {
+      tasks: [{ id: "call", type: "core.flow.Subflow", namespace: "test", flowId: "child", wait: false }],
+    };
+
+    const { code, stdout } = await run(flow, [], {
+      "child.YML": child,
+      "broken.yaml": "id: [",
+      "z.yaml": yamlOf({ tasks: [failing()] }),
+    });
+
+    expect([code, stdout]).toEqual([0, expect.stringContaining("test/child log: from below")]);
+  });
+
+  it("ends at a pause that nobody could resume", async () => {
+    expect(await run({ tasks: [{ id: "ask", type: "core.flow.Pause" }] })).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("only a service can resume it"),
+    });
+  });
+
   it("names the cause when the flow, an input or the event is wrong", async () => {
     const failures = await Promise.all([
       run({ tasks: [{ id: "a", type: "core.log.Lug" }] }),

@@ -1,25 +1,14 @@
 import { describe, expect, it } from "vitest";
-import { z } from "zod";
-import { defineControl } from "../../src/plugin/control.ts";
-import { childTask } from "../../src/plugin/fields.ts";
+import { type ManualClock, manualClock } from "../support/clock.ts";
 import { startServed } from "../support/http.ts";
 import { probe } from "../support/probe.ts";
 import { stores } from "../support/service.ts";
 import { failing, logging, probing, returning } from "./support.ts";
 
-const group = defineControl({
-  type: "test.Group",
-  summary: "Runs its tasks in order.",
-  config: z.strictObject({ tasks: z.array(childTask()) }),
-  examples: [],
-  container: true,
-  run: async ({ config, run }) => ({ state: await run(config.tasks) }),
-});
-
 describe.each(stores)("a restart on $name", (store) => {
-  async function start(flow: object) {
+  async function start(flow: object, clock?: ManualClock) {
     const { plugin, calls, values } = probe();
-    const served = await startServed({ store, plugins: [plugin, group] });
+    const served = await startServed({ store, clock, plugins: [plugin] });
     await served.deploy(flow as any);
     const restart = async (id: string, json?: object) => {
       await served.api.ok(`POST /executions/${id}/restart`, { json });
@@ -53,13 +42,13 @@ describe.each(stores)("a restart on $name", (store) => {
   it("goes on inside a container, and leaves a failure that was allowed as it is", async () => {
     const allowed = {
       id: "allowed",
-      type: "test.Group",
+      type: "core.flow.Sequential",
       allowFailure: true,
       tasks: [probing("ignored", { failures: 9 })],
     };
     const inner = {
       id: "inner",
-      type: "test.Group",
+      type: "core.flow.Sequential",
       tasks: [probing("done"), probing("flaky", { failures: 1 })],
       finally: [probing("tidy")],
     };
@@ -68,6 +57,87 @@ describe.each(stores)("a restart on $name", (store) => {
 
     expect((await served.restartExecution(id)).state).toBe("WARNING");
     expect(served.values()).toEqual(["ignored", "done", "flaky", "tidy", "flaky", "tidy"]);
+  });
+
+  it("runs again only the items of a loop that did not succeed", async () => {
+    const item = probing("item", { value: "{{ taskrun.value }}", failures: "{{ taskrun.value == 'b' ? 1 : 0 }}" });
+    await using served = await start({
+      tasks: [{ id: "each", type: "core.flow.ForEach", values: ["a", "b", "c"], tasks: [item] }],
+    });
+    const { id } = await served.run();
+
+    expect((await served.restartExecution(id)).state).toBe("SUCCESS");
+    expect(served.values()).toEqual(["a", "b", "b", "c"]);
+  });
+
+  it("starts again only the subflows that did not succeed", async () => {
+    const write = { id: "rows", type: "core.storage.Write", content: "a\nb\nc\n" };
+    const each = {
+      id: "each",
+      type: "core.flow.ForEachItem",
+      items: "{{ outputs.rows.uri }}",
+      batch: { rows: 1 },
+      namespace: "test",
+      flowId: "child",
+      inputs: { rows: "{{ taskrun.items }}" },
+    };
+    const child = (bad: string) => ({
+      id: "child",
+      inputs: [{ id: "rows", type: "FILE" }],
+      tasks: [
+        probing("row", { value: "{{ read(inputs.rows) | trim }}" }),
+        failing("fail", { condition: `{{ outputs.row.value == '${bad}' }}` }),
+      ],
+      outputs: [{ id: "made", type: "STRING", value: "{{ outputs.row.value }}{{ flow.revision }}" }],
+    });
+    await using served = await start({ tasks: [write, each, logging("{{ read(outputs.each.subflowOutputs) }}")] });
+    await served.deploy(child("b"));
+    const { id, state } = await served.run();
+    await served.deploy(child("none"));
+
+    expect([state, (await served.restartExecution(id)).state]).toEqual(["FAILED", "SUCCESS"]);
+    expect((await served.execution(id)).messages.at(-1)).toMatch(/a1.*b2.*c1/s);
+    expect(served.values().sort()).toEqual(["a", "b", "b", "c"]);
+  });
+
+  it("pauses for the whole time again where a pause ran out", async () => {
+    const clock = manualClock();
+    await using served = await start(
+      { tasks: [{ id: "ask", type: "core.flow.Pause", pauseDuration: "PT1H", behavior: "FAIL" }] },
+      clock,
+    );
+    const id = await served.begin();
+    await expect.poll(() => served.states()).toEqual(["PAUSED"]);
+    clock.advance("PT1H");
+    expect((await served.finished(id)).state).toBe("FAILED");
+
+    await served.api.ok(`POST /executions/${id}/restart`);
+    await expect.poll(() => served.states()).toEqual(["PAUSED"]);
+    await served.api.ok(`POST /executions/${id}/resume`);
+
+    expect((await served.finished(id)).state).toBe("SUCCESS");
+  });
+
+  it("does not get past an Exit that failed it", async () => {
+    await using served = await start({
+      tasks: [{ id: "exit", type: "core.execution.Exit", state: "FAILED" }, probing("after")],
+    });
+    const { id } = await served.run();
+
+    expect([(await served.restartExecution(id)).state, served.values()]).toEqual(["FAILED", []]);
+  });
+
+  it("fills a working directory again, since it is gone", async () => {
+    const shell = (id: string, command: string) => ({ id, type: "scripts.shell.Commands", commands: [command] });
+    const tasks = [shell("make", "echo made > file"), shell("use", "cat file; exit {{ flow.revision == 1 ? 1 : 0 }}")];
+    const flow = { tasks: [{ id: "folder", type: "core.flow.WorkingDirectory", tasks }] };
+    await using served = await start(flow);
+    const { id } = await served.run();
+    await served.deploy({ ...flow, description: "Revised" });
+
+    const restarted = await served.restartExecution(id, { revision: 2 });
+
+    expect([restarted.state, restarted.messages.at(-1)]).toEqual(["SUCCESS", "made"]);
   });
 
   it("gives the task all its retries again", async () => {

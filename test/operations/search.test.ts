@@ -117,6 +117,22 @@ describe.each(stores)("searching on $name", (store) => {
     expect((await find(`events/${old.eventId}`)).variables.body).toEqual({ order: "order-1", paid: true });
   });
 
+  it("finds an execution by the label that a task gave it, until it is pruned", async () => {
+    const clock = manualClock();
+    await using served = await startServed({ store, clock, settings: { retention: 60_000 } });
+    await served.deploy({
+      labels: { stage: "new", team: "a" },
+      tasks: [{ id: "mark", type: "core.execution.Labels", labels: { stage: "done" } }],
+    });
+    const { id } = await served.run();
+
+    expect(idsOf(await served.api.ok("GET /executions?labels=stage:done&labels=team:a&q=done"))).toEqual([id]);
+    expect(idsOf(await served.api.ok("GET /executions?labels=stage:new"))).toEqual([]);
+    await expect
+      .poll(() => Promise.resolve(clock.advance("PT1M")).then(() => served.query("SELECT * FROM execution_labels")))
+      .toEqual([]);
+  });
+
   it("counts exactly up to 10,000, says when there are more, and finds a rare row behind them all", async () => {
     const clock = manualClock();
     await using served = await startServed({ store, clock });

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { Flow, Task } from "../../flow/compiled.ts";
+import type { Flow } from "../../flow/compiled.ts";
+import { everyTask } from "../../flow/every-task.ts";
 import { FlowScope } from "../../flow/scope.ts";
 import type { TaskRun } from "../../model/execution.ts";
 import { toJson } from "../../model/json.ts";
@@ -23,13 +24,6 @@ const pausedTask = {
   taskRunId: z.string().optional().describe("Which pause, if there are several. The first by default."),
 };
 
-function everyTask(tasks: readonly Task[]): Task[] {
-  return tasks.flatMap((task) => [
-    task,
-    ...everyTask([...[...task.branches.values()].flat(), ...task.errors, ...task.finally]),
-  ]);
-}
-
 /** What an input's default can read here: all but the outputs made inside loops. */
 function scopeOf(service: Service, flow: Flow, row: ExecutionRow, taskRuns: TaskRun[]): Scope {
   const outer = new FlowScope(flow, service.surroundings);
@@ -49,8 +43,7 @@ async function findPause(
   const taskRun = taskRuns.find(({ id, state }) => state === "PAUSED" && (wanted ?? id) === id);
   if (!taskRun) throw notPaused(row);
   const flow = await service.flows.revision(row.flow, row.revision);
-  const tasks = everyTask([...flow.tasks, ...flow.errors, ...flow.finally, ...flow.afterExecution]);
-  const task = tasks.find(({ id }) => id === taskRun.taskId);
+  const task = everyTask(flow).find(({ id }) => id === taskRun.taskId);
   if (task?.definition.kind !== "control" || !task.definition.resumeForm) return { taskRun };
   return { taskRun, form: task.definition.resumeForm(await task.config.render(scopeOf(service, flow, row, taskRuns))) };
 }

@@ -16,7 +16,7 @@ export const listChanges = defineOperation({
   ),
 
   async handle({ before = NO_END, ...page }, context) {
-    const query = { table: "audit" as const, first: "", beyond: before, lanes: [{ tests: [] }], sieves: [] };
+    const query = { table: "audit" as const, first: "", beyond: before, lanes: [{ tests: [] }] };
     const { ids, ...totals } = await searchPage(context, query, page);
     const rows = await auditRows(context.service.store.read, ids);
     return { results: rows.map((row) => ({ ...row, date: iso(timeOfId(row.id)) })), ...totals };

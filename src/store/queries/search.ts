@@ -15,6 +15,8 @@ export interface Condition {
 export interface Lane {
   /** The index's column before `id`, and its value. Without it, the lane is the table's own key. */
   index?: { column: string; value: string };
+  /** A table that serves as the index, with the same ids. */
+  through?: string;
   /** Costs nothing: it is the condition of a partial index, or picks out a few ids. */
   within?: Condition;
   /** Tested row by row. */
@@ -38,7 +40,9 @@ export interface Search extends IdRange {
   table: "executions" | "events" | "audit";
   /** No row is in two. */
   lanes: Lane[];
-  sieves: Sieve[];
+  /** Other lanes that hold the same rows, in case those above are long and these are short. */
+  otherwise?: Lane[][];
+  sieve?: Sieve;
   signal?: AbortSignal;
 }
 
@@ -53,7 +57,7 @@ export interface Found {
 export async function search(read: Reader, query: Search, wanted: number, countTo = COUNT_CAP + 1): Promise<Found> {
   let newest: string[] = [];
   let count = 0;
-  for (const lane of query.lanes) {
+  for (const lane of await chooseLanes(read, query)) {
     const ids: string[] = [];
     // Once the count is done, only a row that is newer than the page's last can matter.
     const first = count >= countTo ? (newest[wanted - 1] ?? query.first) : query.first;
@@ -66,6 +70,15 @@ export async function search(read: Reader, query: Search, wanted: number, countT
     newest = newest.concat(ids).sort().reverse().slice(0, wanted);
   }
   return { ids: newest, count };
+}
+
+async function chooseLanes(read: Reader, { otherwise = [], ...query }: Search): Promise<Lane[]> {
+  if (otherwise.length === 0 || query.lanes.every(({ tests }) => tests.length === 0)) return query.lanes;
+  for (const lanes of [query.lanes, ...otherwise]) {
+    const untested = lanes.map((lane) => ({ ...lane, tests: [] }));
+    if ((await search(read, { ...query, lanes: untested, sieve: undefined }, 1)).count <= COUNT_CAP) return lanes;
+  }
+  return query.lanes;
 }
 
 async function* slicesOf(read: Reader, query: Search, lane: Lane): AsyncGenerator<Search> {
@@ -84,8 +97,8 @@ async function* slicesOf(read: Reader, query: Search, lane: Lane): AsyncGenerato
 }
 
 async function searchSlice(read: Reader, slice: Search, lane: Lane, wanted: number, countTo: number): Promise<Found> {
-  if (slice.sieves.length > 0) {
-    const ids = await sift(read, slice, lane, Math.max(wanted, countTo));
+  if (slice.sieve) {
+    const ids = await sift(read, slice, lane, slice.sieve, Math.max(wanted, countTo));
     return { ids: ids.slice(0, wanted), count: ids.length };
   }
   const { from, order, parameters } = select(slice, lane);
@@ -97,37 +110,38 @@ async function searchSlice(read: Reader, slice: Search, lane: Lane, wanted: numb
   return { ids, count: counted?.count ?? 0 };
 }
 
-async function sift(read: Reader, slice: Search, lane: Lane, wanted: number): Promise<string[]> {
-  const { sieves } = slice;
-  const texts = sieves.map(({ text }, index) => `${text} AS text${index}`).join(", ");
+async function sift(read: Reader, slice: Search, lane: Lane, sieve: Sieve, wanted: number): Promise<string[]> {
   const ids: string[] = [];
   for (let { beyond } = slice; ids.length < wanted && !slice.signal?.aborted; ) {
     const { from, order, parameters } = select({ ...slice, beyond }, lane);
-    const sql = `SELECT id, ${texts} ${from} ${order} LIMIT ${SIEVE_ROWS}`;
-    const rows = await read.query<{ id: string; [text: string]: string }>(sql, parameters);
-    for (const row of rows) if (sieves.every(({ keeps }, index) => keeps(row[`text${index}`] ?? ""))) ids.push(row.id);
+    const sql = `SELECT id, ${ofRow(slice, lane, sieve.text)} AS searched ${from} ${order} LIMIT ${SIEVE_ROWS}`;
+    const rows = await read.query<{ id: string; searched: string }>(sql, parameters);
+    for (const { id, searched } of rows) if (sieve.keeps(searched)) ids.push(id);
     if (rows.length < SIEVE_ROWS) break;
     beyond = rows.at(-1)?.id ?? "";
   }
   return ids;
 }
 
-function select(
-  { table, first, beyond }: Search,
-  { index, within, tests }: Lane,
-): { from: string; order: string; parameters: Parameters } {
-  // With a list, unlike with `=`, only this index gives the order. Comparing the pair would do that too, but
-  // PostgreSQL then reads on past `first`, to the lane's oldest row.
-  const range = `${index ? `${index.column} IN (:lane, :lane) AND ` : ""}id >= :first AND id < :beyond`;
-  const conditions = within ? [within, ...tests] : tests;
+function select(query: Search, lane: Lane): { from: string; order: string; parameters: Parameters } {
+  const { table, first, beyond } = query;
+  const { index, through = table, within, tests } = lane;
+  // Comparing the pair, and ordering by it, leaves either planner no choice of index.
+  const range = index
+    ? `(${index.column}, id) >= (:lane, :first) AND (${index.column}, id) < (:lane, :beyond)`
+    : "id >= :first AND id < :beyond";
+  const tested = tests.length > 0 && ofRow(query, lane, tests.map(({ sql }) => `(${sql})`).join(" AND "));
+  const given = [within, ...tests].map((condition) => condition?.parameters);
   return {
-    from: `FROM ${table} WHERE ${[range, ...conditions.map(({ sql }) => `(${sql})`)].join(" AND ")}`,
+    from: `FROM ${through} WHERE ${[range, within?.sql, tested].filter(Boolean).join(" AND ")}`,
     order: `ORDER BY ${index ? `${index.column} DESC, ` : ""}id DESC`,
-    parameters: Object.assign(
-      { first, beyond, lane: index?.value ?? null },
-      ...conditions.map(({ parameters }) => parameters),
-    ),
+    parameters: Object.assign({ first, beyond, lane: index?.value ?? null }, ...given),
   };
+}
+
+/** An expression over the searched table's row, wherever the lane runs. */
+function ofRow({ table }: Search, { through }: Lane, expression: string): string {
+  return through ? `(SELECT ${expression} FROM ${table} WHERE ${table}.id = ${through}.id)` : expression;
 }
 
 /** Both databases fold the case of these letters alone. */

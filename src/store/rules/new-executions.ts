@@ -1,5 +1,6 @@
 import type { FlowKey, NewExecution } from "../../model/execution.ts";
 import type { State } from "../../model/states.ts";
+import { executionLabels, labelRows } from "../labels.ts";
 import { startPermitTimers } from "../permits.ts";
 import { type ExecutionRow, executions, type JobRow, pins } from "../schema.ts";
 import type { Work } from "../work.ts";
@@ -54,6 +55,7 @@ export async function createExecutions(births: Birth[], work: Work): Promise<Sta
       work,
     );
   await work.transaction.insert(executions, rows);
+  await work.transaction.insert(executionLabels, labelRows(rows));
   const pinned = births.flatMap(
     ({ execution }) => execution.pins?.map((pinnedId) => ({ pinnedId, jobId: execution.id })) ?? [],
   );

@@ -1,5 +1,16 @@
 import { firstIdAt } from "../../model/ids.ts";
-import { events, executions, type IdentityRow, identities, journal, logs, pins } from "../schema.ts";
+import { executionLabels, labelRows } from "../labels.ts";
+import {
+  type ExecutionRow,
+  events,
+  executions,
+  type IdentityRow,
+  identities,
+  journal,
+  type LogRow,
+  logs,
+  pins,
+} from "../schema.ts";
 import { HOUR, MINUTE, MINUTES_KEPT } from "../tallies.ts";
 import type { Work } from "../work.ts";
 
@@ -11,11 +22,14 @@ interface Prune<Kind> {
 
 const UNPINNED = "NOT EXISTS (SELECT 1 FROM pins JOIN jobs ON jobs.id = pins.jobId WHERE pins.pinnedId = :id)";
 
+/** Gives the execution `:id` unless it is live or live work needs it. */
+export const UNUSED_EXECUTION = `SELECT id, particulars FROM executions
+  WHERE id = :id AND NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.id = :id) AND ${UNPINNED}`;
+
 export async function pruneExecutions(changes: Prune<"pruneExecutions">[], work: Work): Promise<string[][]> {
   const { transaction } = work;
-  const unused = `SELECT id FROM executions
-    WHERE id = :id AND NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.id = :id) AND ${UNPINNED}`;
-  return removeUnused(changes, unused, work, async (rows) => {
+  return removeUnused<Pick<ExecutionRow, "id" | "particulars">>(changes, UNUSED_EXECUTION, work, async (rows) => {
+    await transaction.remove(executionLabels, labelRows(rows));
     const owned = rows.map(({ id }) => ({ executionId: id }));
     await transaction.remove(journal, owned, ["executionId"]);
     await transaction.remove(logs, owned, ["executionId"]);
@@ -30,15 +44,15 @@ export async function pruneEvents(changes: Prune<"pruneEvents">[], work: Work): 
   return removeUnused(changes, unused, work, (rows) => work.transaction.remove(events, rows));
 }
 
-async function removeUnused(
+async function removeUnused<Row extends { id: string }>(
   changes: Prune<string>[],
   unusedQuery: string,
   work: Work,
-  remove: (rows: { id: string }[]) => Promise<void>,
+  remove: (rows: Row[]) => Promise<void>,
 ): Promise<string[][]> {
   await work.flush();
   const listed = changes.flatMap(({ ids }) => ids.map((id) => ({ id })));
-  const rows = await work.transaction.queryEach<{ id: string }>(unusedQuery, listed);
+  const rows = await work.transaction.queryEach<Row>(unusedQuery, listed);
   await remove(rows);
   await work.transaction.remove(
     pins,
@@ -73,12 +87,28 @@ export interface PruneRecords {
   before: number;
 }
 
-/** Deletes old tallies, and old records of who changed what. */
+/** Deletes old tallies, expired keys, and old records of who changed what. */
 export async function pruneRecords(changes: PruneRecords[], { transaction, now }: Work): Promise<undefined> {
   for (const { before } of changes) {
     const oldTallies = "DELETE FROM tallies WHERE span = :span AND start < :start";
     await transaction.execute(oldTallies, { span: MINUTE, start: Math.max(before - MINUTE, now - MINUTES_KEPT) });
     await transaction.execute(oldTallies, { span: HOUR, start: before - HOUR });
+    await transaction.execute("DELETE FROM key_values WHERE expiresAt IS NOT NULL AND expiresAt <= :now", { now });
     await transaction.execute("DELETE FROM audit WHERE id < :id", { id: firstIdAt(before) });
   }
+}
+
+/** Replaces chunks of logs with what a purge has left of them. */
+export async function rewriteLogs(
+  changes: { kind: "rewriteLogs"; chunks: LogRow[] }[],
+  { transaction }: Work,
+): Promise<undefined> {
+  const chunks = changes.flatMap(({ chunks }) => chunks);
+  const isEmpty = ({ lines }: LogRow): boolean => lines === "[]";
+  await transaction.remove(logs, chunks.filter(isEmpty));
+  await transaction.update(
+    logs,
+    ["lines"],
+    chunks.filter((chunk) => !isEmpty(chunk)),
+  );
 }

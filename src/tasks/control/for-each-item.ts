@@ -33,6 +33,7 @@ export const forEachItem = defineControl({
     },
   ],
   check: refuseOwnFlow,
+  onRestart: { forget: ["outputs"] },
 
   async run(context) {
     const { config, files, info, once } = context;

@@ -33,6 +33,7 @@ export const loopUntil = defineControl({
     },
   ],
   container: true,
+  onRestart: "afresh",
 
   async run({ config, host, startedAt, log, once, run, setOutputs, wait }) {
     const { interval, maxIterations = Infinity, maxDuration = Infinity } = config.checkFrequency;

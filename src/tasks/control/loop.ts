@@ -57,6 +57,7 @@ export const loop = defineControl({
     },
   ],
   container: true,
+  onRestart: { forget: ["outputs"] },
 
   async run(context) {
     const { config, once, files } = context;

@@ -41,6 +41,7 @@ export const pause = defineControl({
     },
   ],
   container: true,
+  onRestart: { forget: ["until", "unanswered"] },
   check({ given, report }) {
     if (![given.onResume].flat().some((input) => isData(input) && /^secret$/i.test(String(input.type)))) return;
     const problem = "A SECRET cannot be asked for here, because a task's outputs are stored unencrypted.";

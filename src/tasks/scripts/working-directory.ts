@@ -43,6 +43,8 @@ export const workingDirectory = defineControl({
     },
   ],
   container: true,
+  // The folder went when it ended.
+  onRestart: "afresh",
 
   async run(context) {
     const { config, host, once, run, stored } = context;
