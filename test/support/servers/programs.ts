@@ -116,6 +116,12 @@ const programs = {
     install: () => Promise.reject(new Error("Buildah must be installed for the whole system.")),
     howToGet: "Install the `buildah` package.",
   },
+  // The root folder of a minimal Debian, to make a base image from where none can be pulled.
+  debian: {
+    path: ".",
+    install: (folder) => run("debootstrap", ["--variant=minbase", "bookworm", folder]),
+    howToGet: "Install the `debootstrap` package, and run as root.",
+  },
   node20: nodeVersion(20),
   node24: nodeVersion(24),
   helm: condaTool("helm", "kubernetes-helm"),
