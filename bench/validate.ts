@@ -24,7 +24,11 @@ function writeFlows(folder: string): void {
     [...createCatalogue().values()]
       .filter((definition) => kindOf(definition) === kind)
       .flatMap(({ type, examples }) => examples.map(({ config }) => ({ type: `io.kestra.plugin.${type}`, ...config })));
-  const [tasks, triggers] = [examplesOf("task"), examplesOf("trigger")];
+  const holdsIds = (task: object): boolean => JSON.stringify(task).includes('"id":');
+  const plainTasks = examplesOf("task").filter((task) => !holdsIds(task));
+  // One in each flow, since their children's ids may clash.
+  const containers = examplesOf("task").filter(holdsIds);
+  const triggers = examplesOf("trigger");
   const inputs = [
     { id: "day", type: "DATE", defaults: "2027-01-01" },
     { id: "region", type: "SELECT", values: ["north", "south"], defaults: "north" },
@@ -35,10 +39,13 @@ function writeFlows(folder: string): void {
       namespace: "bench",
       inputs,
       triggers: [{ id: "start", ...triggers[number % triggers.length] }],
-      tasks: Array.from({ length: 5 }, (_, index) => ({
-        id: `task_${index}`,
-        ...tasks[(number * 5 + index) % tasks.length],
-      })),
+      tasks: [
+        ...[0, 1, 2, 3].map((index) => ({
+          id: `task_${index}`,
+          ...plainTasks[(number * 4 + index) % plainTasks.length],
+        })),
+        { id: "container", ...containers[number % containers.length] },
+      ],
     };
     const text = stringify(flow, { aliasDuplicateObjects: false });
     writeFileSync(join(folder, `${flow.id}.yaml`), text);
@@ -47,7 +54,7 @@ function writeFlows(folder: string): void {
 
 function millisecondsOf(args: string[]): number {
   const began = performance.now();
-  execFileSync(process.execPath, args, { stdio: ["ignore", "ignore", "inherit"] });
+  execFileSync(process.execPath, args, { encoding: "utf8", maxBuffer: Infinity });
   return performance.now() - began;
 }
 

@@ -17,7 +17,7 @@ async function cluster() {
   const clock = manualClock();
   async function startNode(files) {
     const folder = writeFiles(scratchFolder(), files);
-    return { ...(await startLibrary(await openPostgres(database), folder, { clock })), folder };
+    return { ...(await startLibrary(await openPostgres(database, scratchFolder()), folder, { clock })), folder };
   }
   return { startNode, clock };
 }

@@ -87,3 +87,26 @@ describe("tripline init", () => {
     expect([existsSync(join(cwd, ".inbox")), existsSync(join(cwd, "inbox"))]).toEqual([true, false]);
   });
 });
+
+describe("a FILE input", () => {
+  it("is uploaded, read by a task, and handed on as a FILE output that can be downloaded", async () => {
+    const flow = `id: shout
+namespace: test
+inputs: [{ id: text, type: FILE }]
+tasks:
+  - { id: upper, type: scripts.shell.Commands, commands: ["tr a-z A-Z < {{ inputs.text }} > out.txt"], outputFiles: [out.txt] }
+outputs: [{ id: loud, type: FILE, value: "{{ outputs.upper.outputFiles['out.txt'] }}" }]
+`;
+    const { api } = await spawnServe([], { cwd: writeFiles(scratchFolder(), { "flows/shout.yaml": flow }) });
+    const headers = { authorization: `Bearer ${api.token}` };
+    const body = new FormData();
+    body.set("text", new File(["quiet\n"], "in.txt"));
+    const run = await fetch(`${api.url}/api/v1/executions/test/shout?wait=true`, { method: "POST", headers, body });
+    const { id, outputs } = await run.json();
+
+    const file = await fetch(`${api.url}/api/v1/executions/${id}/file?${new URLSearchParams({ path: outputs.loud })}`, {
+      headers,
+    });
+    expect(await file.text()).toBe("QUIET\n");
+  });
+});
