@@ -5,7 +5,7 @@ import { shared } from "../support/run/shared.ts";
 import { lacks } from "../support/servers/lacks.ts";
 import { startMinio, webhookArn } from "../support/servers/minio.ts";
 import { lacksMinio, s3Bucket, s3Record, uniqueName } from "./support/buckets.ts";
-import { watching } from "./support/watching.ts";
+import { HOLD, watching } from "./support/watching.ts";
 
 async function bucketWithQueue() {
   const moto = await shared("moto");
@@ -65,6 +65,19 @@ describe.skipIf(await lacks("moto"))("notifications through SQS", () => {
       "STARTED",
       "STARTED",
     ]);
+  });
+
+  it("are deleted while their flow still runs, and a repeat in another message starts nothing", async () => {
+    const { bucket, trigger, send, drained } = await bucketWithQueue();
+    await bucket.put("a", "x");
+    const watch = await watching(trigger, { tasks: [HOLD] });
+    for (let delivery = 0; delivery < 2; delivery++) {
+      await send(bucket.notification("a"));
+      await drained();
+    }
+
+    expect(await watch.service.states()).toEqual(["RUNNING"]);
+    expect(await watch.outcomes()).toEqual(["STARTED", "DUPLICATE"]);
   });
 
   it("from EventBridge find the object whether or not its key is encoded", async () => {

@@ -1,3 +1,4 @@
+import { describeError } from "../../model/problem.ts";
 import type { Value } from "../../model/value.ts";
 import type { PushReply, PushRequest } from "../../plugin/push.ts";
 import type { PushContext } from "../../plugin/trigger.ts";
@@ -15,16 +16,17 @@ export async function answerDelivery(
   handshake: (request: PushRequest, document: Value | undefined) => PushReply | undefined,
   accept: (document: Value) => Promise<unknown>,
 ): Promise<PushReply> {
-  const { maxJsonDepth } = host.settings;
   const body = await request.body();
-  const parsed = readDocument(body, maxJsonDepth);
+  let reason = "";
+  const parsed = readDocument(body, host.settings.maxJsonDepth, (error) => {
+    reason = `The body cannot be read as JSON: ${describeError(error)}`;
+  });
   const reply = handshake(request, parsed);
   if (reply) return reply;
   if (request.method !== "POST") return { ...refusal(405, "Events are sent with POST."), headers: { allow: "POST" } };
 
   const document = binaryCloudEvent(request, body, parsed) ?? parsed;
   if (document === undefined) {
-    const reason = `The body is not JSON, or is nested deeper than ${maxJsonDepth}.`;
     await emit([
       { data: { body: body.toString("utf8", 0, KEPT_OF_BAD_BODY) }, refusal: { outcome: "INVALID", reason } },
     ]);

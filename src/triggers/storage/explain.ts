@@ -32,7 +32,7 @@ export async function explain(context: TriggerContext<unknown>, watch: Watch, ad
 
 function findingOn(object: StoredObject | undefined, mark: string | undefined, watch: Watch): Finding {
   const seen = readSeen(mark);
-  if (!object) return { reason: "There is no such object now. Keys are case-sensitive, and folders do not count." };
+  if (!object) return { reason: "There is no such object now." };
   if (!isSeen(mark, object))
     return { pending: true, reason: `Its current version has not been seen yet. ${nextChance(watch)}` };
   if (seen?.state === "leaving") return { reason: "It is being moved or deleted." };

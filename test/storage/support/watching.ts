@@ -6,6 +6,7 @@ import { startService, type TestServiceOptions } from "../../support/service.ts"
 type Keys = Record<string, unknown>;
 
 const INTERVAL = 60_000;
+const LONGEST_BACKOFF = 30_000;
 
 export const task = (value: string, keys: Keys = {}) => ({ id: "probe", type: "test.Probe", value, ...keys });
 
@@ -25,10 +26,10 @@ export async function watching(trigger: Keys, flow: Keys = {}, options: TestServ
   const health = () => service.trigger("watch");
   async function polled() {
     const isDone = async () => {
-      const { next, failingSince } = await health();
-      return failingSince ? (next ?? 0) > clock.now() : next === clock.now() + INTERVAL;
+      const wait = ((await health()).next ?? 0) - clock.now();
+      return wait === INTERVAL || (wait > 0 && wait <= LONGEST_BACKOFF);
     };
-    await expect.poll(isDone, { interval: 5, timeout: 9000 }).toBe(true);
+    await expect.poll(isDone, { interval: 5 }).toBe(true);
   }
   async function deploy(keys: Keys, flowKeys: Keys = flow) {
     await service.deploy({ triggers: [{ id: "watch", interval: "PT1M", ...keys }], tasks: [NOTE_KEYS], ...flowKeys });
@@ -63,7 +64,7 @@ export async function watching(trigger: Keys, flow: Keys = {}, options: TestServ
       return calls.filter(({ value }) => value !== "held").map(({ value = "" }) => value.trim());
     },
     async holding() {
-      await expect.poll(() => held().length, { interval: 5, timeout: 9000 }).toBeGreaterThan(released);
+      await expect.poll(() => held().length, { interval: 5 }).toBeGreaterThan(released);
     },
     async release() {
       await this.holding();
