@@ -106,4 +106,16 @@ export const DIFFERENCES: Difference[] = [
     tripline: "They go with it.",
     why: "Nothing could show them, and nothing would remove them.",
   },
+  {
+    where: "A schedule with no `timezone`",
+    kestra: "Follows the server's zone.",
+    tripline: "Follows UTC.",
+    why: "A flow must fire at the same time on every host.",
+  },
+  {
+    where: "Live times during a backfill",
+    kestra: "Wait until it ends.",
+    tripline: "Run on time, beside it.",
+    why: "Today's run should not wait for last year's.",
+  },
 ];

@@ -25,6 +25,8 @@ export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trig
       fix: "Make the schedule less frequent, or the window longer.",
     });
   }
+  const stateKey = common.stateKey ?? common.id;
+  if (definition.timetable) claimCursor(stateKey, step.node, loader);
   return {
     ...(common as Required<typeof common>),
     at: loader.problems.locate(node.offset),
@@ -32,10 +34,21 @@ export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trig
     given: toData(ownNode),
     config,
     allowConcurrent: common.allowConcurrent ?? definition.concurrent,
-    stateKey: common.stateKey ?? common.id,
+    stateKey,
     reads: new Set(readings.map(({ path }) => path[0] ?? "")),
     filters: [...(when ? [whenFilter(when)] : []), ...(conditions as (ChildCondition & Filter)[])],
   };
+}
+
+function claimCursor(stateKey: string, node: MapNode, { cursorKeys, problems }: Loader): void {
+  if (cursorKeys.has(stateKey)) {
+    problems.add(nearestNode(node, ["stateKey"]).offset, {
+      code: "flow.shared-cursor",
+      problem: `Two time triggers keep their position under "${stateKey}", so only one of them would fire.`,
+      fix: "Give each its own id and stateKey.",
+    });
+  }
+  cursorKeys.add(stateKey);
 }
 
 function whenFilter({ written, reads, render }: RenderedKey<boolean>): Filter {

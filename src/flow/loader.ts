@@ -44,6 +44,8 @@ export class Loader implements Loading {
   readonly tasks = new Map<string, { offset: number; definition: AnyDefinition | undefined }>();
   readonly triggers: Loader["tasks"] = new Map();
   readonly triggerNodes: MapNode[] = [];
+  /** The state keys of the time triggers. */
+  readonly cursorKeys = new Set<string>();
   /** Takes each task as it is compiled, for the task around it. */
   parent: { node: Node; branches: Map<string, Task[]> } | undefined;
 

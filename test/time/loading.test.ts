@@ -96,6 +96,17 @@ describe("loading a time trigger", () => {
     expect(load(type, keys).said).toEqual([]);
   });
 
+  it("refuses two schedules that would share one position", () => {
+    const triggers = ["a", "b"].map((id) => ({ id, type: "core.trigger.Schedule", cron: "@daily", stateKey: "same" }));
+    const source = stringify({
+      id: "flow",
+      namespace: "test",
+      triggers,
+      tasks: [{ id: "log", type: "core.log.Log", message: "" }],
+    });
+    expect(loadFlow(source, { catalogue }).problems).toMatchObject([{ code: "flow.shared-cursor" }]);
+  });
+
   it("finds a cycle across flows, and an upstream that is not among them", () => {
     const waitingFor = (id: string, flowId: string) =>
       load("TumblingWindow", { ...HOURLY, dependsOn: [{ flowId, triggerId: "time" }] }, id).flow as any;

@@ -38,7 +38,6 @@ const config = z.strictObject({
 const NOT_FOR_WINDOWS = {
   allowConcurrent: "Set maxConcurrency instead.",
   dedupe: "Remove it. Each window runs once as it is.",
-  batch: "Use a larger size instead.",
 };
 
 type Config = z.output<typeof config>;
