@@ -33,7 +33,7 @@ export interface Halt extends Stop {
 }
 
 export interface ExecutionListener {
-  unsaved(execution: Execution): void;
+  unsaved(): void;
   /** All its branches are waiting. */
   idle(dueAt: number | null): void;
 }
@@ -83,7 +83,7 @@ export class Execution implements ExecutionFacts {
     this.journal = new Journal(
       job,
       () => this.waits.shownState,
-      () => listener.unsaved(this),
+      listener.unsaved,
       (state) => this.announce(state),
     );
     if (start.entries.length > 0) this.restore(start.entries);
