@@ -1,12 +1,17 @@
 // Bundles the service into one flat folder: `node scripts/build.mjs [OUT_DIR]`.
-import { copyFile, rm } from "node:fs/promises";
-import { fileURLToPath } from "node:url";
+//
+// Libraries are bundled, and so are listed in devDependencies. Users then run the versions in our lock file, whatever
+// is released later, and start-up reads a few files in place of hundreds. `dependencies` holds only what has to stay
+// in node_modules: native code, WebAssembly, files that are required by path, and the types of `tripline/plugin`.
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
+import { noticesFor } from "./notices.mjs";
 
 const outdir = process.argv[2] ?? "dist";
+const { dependencies } = JSON.parse(await readFile("package.json", "utf8"));
 
 await rm(outdir, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: {
     tripline: "src/app/main.ts",
     plugin: "src/plugin/index.ts",
@@ -16,13 +21,23 @@ await build({
   outdir,
   bundle: true,
   splitting: true,
-  packages: "external",
-  // Every command needs zod, and finding its hundred files takes a quarter of a short one's time.
-  alias: { zod: fileURLToPath(import.meta.resolve("zod")) },
+  // zod is installed for its types alone.
+  external: Object.keys(dependencies).filter((name) => name !== "zod"),
   format: "esm",
   platform: "node",
   target: "node20",
-  sourcemap: true,
+  // A CommonJS package that is loaded with import() keeps only its default export, so ES modules go first.
+  mainFields: ["module", "main"],
+  // For the CommonJS packages, which require Node's own modules.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+  // Names stay, so that stack traces can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: "none",
+  metafile: true,
   logLevel: "warning",
 });
-await copyFile(new URL("LICENSE", import.meta.resolve("zod")), `${outdir}/zod.LICENSE`);
+await writeFile(`${outdir}/THIRD-PARTY-NOTICES.txt`, await noticesFor(Object.keys(metafile.inputs)));
