@@ -30,6 +30,7 @@ async function call(service: BenchService, path: string, body?: object) {
 /** Runs the first `count` windows of a flow whose windows all count as done. */
 async function backfill(service: BenchService, flow: string, count: number) {
   const path = `/triggers/bench/${flow}/time/backfill`;
+  while (!(await call(service, `/triggers/bench/${flow}/time/windows/summary`)).counts.SUCCESS) await sleep(100);
   const began = { time: performance.now(), cpu: cpuMs([service.pid]) };
   const memory: number[] = [];
   await call(service, path, { start: minute(0), end: minute(count - 1), rerun: true, concurrency: 64 });

@@ -22,7 +22,9 @@ it("runs each window of a backfill once, however often the process is killed", a
 
   let service = await serve();
   const progress = async () => (await service.api.ok(`GET ${BACKFILL}`)).results[0];
-  // Asked for at once, so the trigger may not have taken its first step yet.
+  await expect
+    .poll(() => service.api.ok("GET /triggers/test/flow/time/windows?state=SUCCESS"))
+    .toMatchObject({ total: WINDOWS });
   await service.api.ok(`POST ${BACKFILL}`, { json: { start: "2020-01-01", rerun: true, concurrency: 16 } });
   for (const done of [100, 500]) {
     await expect.poll(async () => (await progress()).done, { interval: 10 }).toBeGreaterThan(done);

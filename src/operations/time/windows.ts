@@ -83,15 +83,17 @@ export const summariseWindows = defineOperation({
   },
 });
 
-const changed = z.object({ count: z.int().describe("How many windows it concerns.") });
+const changesWindows = {
+  role: "operator",
+  input: z.object(chosenFields),
+  output: z.object({ count: z.int().describe("How many windows it concerns.") }),
+} as const;
 
 export const rerunWindows = defineOperation({
   name: "windows.rerun",
   summary: "Runs windows again, whatever their state, on the current revision and within `maxConcurrency`.",
   route: `POST ${WINDOWS_PATH}/rerun`,
-  role: "operator",
-  input: z.object(chosenFields),
-  output: changed,
+  ...changesWindows,
   async handle(input, { service }) {
     const series = await requireWindows(service, input);
     const range = chosenRange(series, input);
@@ -104,9 +106,7 @@ export const cancelWindows = defineOperation({
   name: "windows.cancel",
   summary: "Cancels windows that have yet to run, and kills running ones. Those that have ended stay as they are.",
   route: `POST ${WINDOWS_PATH}/cancel`,
-  role: "operator",
-  input: z.object(chosenFields),
-  output: changed,
+  ...changesWindows,
   async handle(input, { service }) {
     const series = await requireWindows(service, input);
     const range = chosenRange(series, input);

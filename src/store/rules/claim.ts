@@ -1,4 +1,5 @@
 import type { FlowKey } from "../../model/execution.ts";
+import { groupBy } from "../../model/group-by.ts";
 import { requestsOf } from "../gate-table.ts";
 import { BEFORE_FLOW_LANES, mayTakeWorker, SERVICE_LANE, SOURCE_LANE, SUSPECT_LANE } from "../lanes.ts";
 import { startPermitTimers } from "../permits.ts";
@@ -194,11 +195,5 @@ async function describe(taken: JobRow[], { transaction, now }: Work): Promise<Cl
 }
 
 function byExecution(rows: JournalRow[]): Map<string, JournalRow[]> {
-  const groups = new Map<string, JournalRow[]>();
-  for (const row of rows) {
-    const group = groups.get(row.executionId);
-    if (group) group.push(row);
-    else groups.set(row.executionId, [row]);
-  }
-  return groups;
+  return groupBy(rows, ({ executionId }) => executionId);
 }

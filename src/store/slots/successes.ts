@@ -1,3 +1,4 @@
+import { groupBy } from "../../model/group-by.ts";
 import { merged, type TimeRange, without } from "../../model/time-range.ts";
 import type { Reader } from "../dialect.ts";
 import type { Work } from "../work.ts";
@@ -70,11 +71,5 @@ async function edit(
 }
 
 function bySeries<Item extends { series: string }>(items: Item[]): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(item.series);
-    if (group) group.push(item);
-    else groups.set(item.series, [item]);
-  }
-  return groups;
+  return groupBy(items, ({ series }) => series);
 }
