@@ -1,12 +1,11 @@
 import { z } from "zod";
 import type { ExecutionNews } from "../../model/notice.ts";
 import type { State } from "../../model/states.ts";
-import type { Data } from "../../model/value.ts";
 import type { CheckContext } from "../../plugin/definition.ts";
 import { defineTrigger } from "../../plugin/trigger.ts";
 import { type FlowTriggerConfig, flowTriggerConfig } from "./config.ts";
 import { interestOf } from "./interest.ts";
-import { dependencyNames } from "./joins.ts";
+import { upstreamNames } from "./joins.ts";
 import { observeExecution } from "./observe.ts";
 
 const UNHEARD_STATES: State[] = ["CREATED", "QUEUED", "RESTARTED", "KILLING"];
@@ -56,17 +55,6 @@ export const flowTrigger = defineTrigger({
     },
   },
 });
-
-/** In the trigger's own keys, as in Kestra, these names are the upstream execution's. */
-function upstreamNames(news: ExecutionNews): Data {
-  const { executionId: id, state, startDate, inputs, outputs, taskOutputs } = news;
-  return {
-    ...dependencyNames(news),
-    execution: { id, state, startDate },
-    inputs,
-    outputs: { ...outputs, ...taskOutputs },
-  };
-}
 
 function check({ config: { states, dependsOn, mode, minSatisfied }, report }: CheckContext<FlowTriggerConfig>): void {
   const unheard = states?.find((state) => UNHEARD_STATES.includes(state));

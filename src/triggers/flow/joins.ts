@@ -40,15 +40,19 @@ export function statesOf(dependency: Dependency, config: FlowTriggerConfig): Sta
 }
 
 /** What Kestra 2's `when` reads of an upstream execution. */
-export function dependencyNames({
-  namespace,
-  flowId,
-  state,
-  labels,
-  outputs = {},
-  retriedStates,
-}: ExecutionNews): Data {
+function dependencyNames({ namespace, flowId, state, labels, outputs = {}, retriedStates }: ExecutionNews): Data {
   return { namespace, flowId, state, labels, outputs, hasRetryAttempt: retriedStates.length > 0 };
+}
+
+/** In the trigger's own keys, as in Kestra, these names are the upstream execution's. */
+export function upstreamNames(news: ExecutionNews): Data {
+  const { executionId: id, state, startDate, inputs, outputs, taskOutputs } = news;
+  return {
+    ...dependencyNames(news),
+    execution: { id, state, startDate },
+    inputs,
+    outputs: { ...outputs, ...taskOutputs },
+  };
 }
 
 function dependencyJoin(config: FlowTriggerConfig): Join[] {
@@ -82,12 +86,12 @@ function upstreamEntry({ namespace, flowId, states, labels, when }: Dependency, 
       (flowId ?? news.flowId) === news.flowId &&
       (states?.includes(news.state) ?? true) &&
       hasLabels(news, labels) &&
-      (!when || isTruthy(await when(dependencyNames(news)))),
+      (!when || isTruthy(await when({ ...dependencyNames(news), trigger: news }))),
   };
 }
 
 async function passes({ field, type, value, values }: FieldFilter, news: ExecutionNews): Promise<boolean> {
-  const given = (await value?.()) ?? "";
+  const given = (await value?.({ ...upstreamNames(news), trigger: news })) ?? "";
   const actual = { FLOW_ID: news.flowId, NAMESPACE: news.namespace, STATE: news.state, EXPRESSION: given }[field];
   switch (type) {
     case "EQUAL_TO":

@@ -1,0 +1,113 @@
+import { describe, expect, it } from "vitest";
+import { manualClock } from "../support/clock.ts";
+import { probe } from "../support/probe.ts";
+import { startService, stores } from "../support/service.ts";
+
+const limited = (limits: object, task: object = {}) => ({
+  ...limits,
+  triggers: [{ id: "hook", type: "core.trigger.Webhook", key: "key" }],
+  tasks: [{ id: "see", type: "test.Probe", value: "{{ trigger.body.name }}", ...task }],
+});
+const CUSTOMER = "{{ trigger.body.customer }}";
+
+describe.each(stores)("a flow's limits on $name", (store) => {
+  async function setUp(flow: Record<string, unknown>, settings = {}) {
+    const clock = manualClock();
+    const { plugin, values, calls } = probe();
+    const service = await startService({ store, clock, plugins: [plugin], settings });
+    await service.deploy(flow);
+    /** "a1" is the first event of customer a. */
+    const send = async (...names: string[]) => {
+      for (const name of names) await service.push({ name, customer: name[0] });
+    };
+    const pass = async (time: string) => {
+      clock.advance(time);
+      await service.idle();
+    };
+    const release = (name: string) => calls.findLast(({ value }) => value === name)?.release();
+    return { service, send, pass, release, values, [Symbol.asyncDispose]: () => service.stop() };
+  }
+
+  it("run each key in order and the keys side by side, up to the total", async () => {
+    await using test = await setUp(limited({ concurrency: { limit: 1, key: CUSTOMER, total: 2 } }, { hold: true }));
+    await test.send("a1", "a2", "a3", "b1", "c1");
+    await expect.poll(test.values).toEqual(["a1", "b1"]);
+    expect(await test.service.states()).toEqual(["RUNNING", "QUEUED", "QUEUED", "RUNNING", "QUEUED"]);
+    test.release("a1");
+    await expect.poll(test.values).toEqual(["a1", "b1", "c1"]);
+    test.release("b1");
+    await expect.poll(test.values).toEqual(["a1", "b1", "c1", "a2"]);
+  });
+
+  it.each(["RETRY_FAILED_TASK", "CREATE_NEW_EXECUTION"])("hold a key through a retry by %s", async (behavior) => {
+    const retry = { type: "constant", interval: "PT1M", maxAttempts: 2, behavior };
+    await using test = await setUp(limited({ concurrency: { limit: 1, key: CUSTOMER } }, { failures: 2, retry }));
+    await test.send("a1", "a2");
+    await test.service.idle();
+    expect(test.values()).toEqual(["a1"]);
+    await test.pass("PT1M");
+    await expect.poll(test.values).toEqual(["a1", "a1", "a2"]);
+  });
+
+  it("cancel only the key that is full, and keep an event whose key cannot be read", async () => {
+    await using test = await setUp(
+      limited({ concurrency: { limit: 1, key: CUSTOMER, behavior: "CANCEL" } }, { hold: true }),
+    );
+    await test.send("a1", "a2", "b1");
+    await expect.poll(() => test.service.states()).toEqual(["RUNNING", "CANCELLED", "RUNNING"]);
+    expect((await test.service.push({})).json()).toMatchObject({ outcome: "INVALID", message: /concurrency.key/ });
+  });
+
+  it("count manual runs by their inputs", async () => {
+    await using test = await setUp({
+      inputs: [{ id: "customer", type: "STRING" }],
+      concurrency: { limit: 1, key: "{{ inputs.customer }}" },
+      tasks: [{ id: "see", type: "test.Probe", hold: true }],
+    });
+    for (const customer of ["a", "a", "b"]) await test.service.begin({ customer });
+    await expect.poll(() => test.service.states()).toEqual(["RUNNING", "QUEUED", "RUNNING"]);
+  });
+
+  it("start no more than the rate in any stretch, also across a restart", async () => {
+    await using test = await setUp(limited({ rateLimit: { limit: 2, per: "PT1M" } }));
+    await test.send("a1");
+    await test.pass("PT30S");
+    await test.send("a2", "a3", "a4", "a5");
+    await test.service.idle();
+    await test.service.restart();
+    await test.pass("PT29S");
+    expect(test.values()).toEqual(["a1", "a2"]);
+    await test.pass("PT1S");
+    await expect.poll(test.values).toEqual(["a1", "a2", "a3"]);
+    await test.pass("PT30S");
+    await expect.poll(test.values).toEqual(["a1", "a2", "a3", "a4"]);
+  });
+
+  it("give each key its own rate, and apply a new rate to what waits", async () => {
+    await using test = await setUp(limited({ rateLimit: { limit: 1, per: "P1D", key: CUSTOMER } }));
+    await test.send("a1", "a2", "a3", "a4", "b1");
+    await test.service.idle();
+    expect(test.values()).toEqual(["a1", "b1"]);
+    await test.service.deploy(limited({ rateLimit: { limit: 1, per: "PT1S", key: CUSTOMER } }));
+    await test.service.idle();
+    await test.pass("PT1S");
+    await expect.poll(test.values).toEqual(["a1", "b1", "a2"]);
+    await test.service.deploy(limited({}));
+    await expect.poll(() => test.values().length).toBe(5);
+    await expect.poll(() => test.service.query("SELECT * FROM gates")).toEqual([]);
+  });
+
+  it("count a permit from the start of its execution, so waiting for a worker saves none up", async () => {
+    await using test = await setUp(limited({ rateLimit: { limit: 1, per: "PT1M" } }), { workers: 1 });
+    await test.service.deploy({ id: "hog", tasks: [{ id: "hog", type: "test.Probe", value: "hog", hold: true }] });
+    await test.service.begin(undefined, "test/hog");
+    await expect.poll(test.values).toEqual(["hog"]);
+    await test.send("a1", "a2");
+    (test.service.options.clock as any).advance("PT10M");
+    test.release("hog");
+    await test.service.idle();
+    expect(test.values()).toEqual(["hog", "a1"]);
+    await test.pass("PT1M");
+    await expect.poll(test.values).toEqual(["hog", "a1", "a2"]);
+  });
+});
