@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { parseJson } from "../../model/json.ts";
-import type { Data, Value } from "../../model/value.ts";
+import type { Data } from "../../model/value.ts";
+import type { PushRequest } from "../../plugin/push.ts";
 import type { PushContext, SourceEvent } from "../../plugin/trigger.ts";
+import { fieldLists, inflate, isForm, isMultipart, parseBody, readMultipart } from "./body.ts";
 import type { WebhookConfig } from "./webhook.ts";
 
 const CREDENTIAL_HEADER = /authorization|cookie|token$|secret|password|api-?key|sas-key|-auth$|functions-key/;
@@ -10,18 +11,34 @@ const REDACTED = ["[redacted]"];
 
 const utf8 = new TextDecoder();
 
-export async function readEvent({ request, config, files, host }: PushContext<WebhookConfig>): Promise<SourceEvent> {
-  const bytes = await request.body(config.maxBodySize);
-  const data: Data = {
-    headers: redact(request.headers, CREDENTIAL_HEADER),
-    parameters: redact(request.query, CREDENTIAL_PARAMETER),
-  };
+/** All of a request but its body. */
+export function envelopeOf({ headers, query }: PushRequest): Data {
+  return { headers: redact(headers, CREDENTIAL_HEADER), parameters: redact(query, CREDENTIAL_PARAMETER) };
+}
+
+/** "" when the body is not compressed. */
+export function encodingOf({ headers }: PushRequest): string {
+  return headers["content-encoding"]?.[0]?.toLowerCase().replace(/^(x-|identity$|utf-?8$)/, "") ?? "";
+}
+
+export async function readEvent(context: PushContext<WebhookConfig>, sent: Buffer): Promise<SourceEvent> {
+  const { request, config, files, host } = context;
+  const { maxBodySize, maxJsonDepth } = host.settings;
+  const isGzip = encodingOf(request) === "gzip" && sent.length > 0;
+  const bytes = isGzip ? await inflate(sent, Math.min(maxBodySize, config.maxBodySize ?? maxBodySize)) : sent;
+  const data = envelopeOf(request);
   const event: SourceEvent = { identity: request.headers["idempotency-key"]?.[0] || undefined, data };
 
+  const contentType = request.headers["content-type"]?.[0];
+  if (config.fetchType === "FETCH" && isMultipart(contentType)) {
+    event.id = files.newEventId();
+    Object.assign(data, await readMultipart(bytes, contentType, files, event.id));
+    return event;
+  }
   if (config.fetchType === "FETCH") {
     const rawBody = utf8.decode(bytes);
     // Refuses JSON that is nested too deep, which a short text cannot be.
-    if (rawBody.length > 2 * host.settings.maxJsonDepth) parseBody(rawBody, host.settings.maxJsonDepth);
+    if (rawBody.length > 2 * maxJsonDepth) parseBody(rawBody, maxJsonDepth);
     data.rawBody = rawBody;
   }
   // Text cannot hold every sequence of bytes, and nothing that was acknowledged may be lost.
@@ -33,17 +50,10 @@ export async function readEvent({ request, config, files, host }: PushContext<We
 }
 
 export function webhookVariables(data: Data): Data {
-  return { body: typeof data.rawBody === "string" ? parseBody(data.rawBody) : null, ...data };
-}
-
-function parseBody(text: string, maxDepth?: number): Value {
-  if (!/^\s*[{[]/.test(text)) return text === "" ? null : text;
-  try {
-    return parseJson(text, maxDepth);
-  } catch (error) {
-    if (error instanceof SyntaxError) return text;
-    throw error;
-  }
+  const body = typeof data.rawBody === "string" ? parseBody(data.rawBody) : null;
+  // Curl calls any body a form, JSON too.
+  const isFormText = typeof body === "string" && isForm((data.headers as PushRequest["headers"])["content-type"]?.[0]);
+  return isFormText ? { body, formFields: fieldLists(new URLSearchParams(body)), ...data } : { body, ...data };
 }
 
 function redact(values: Record<string, string[]>, credential: RegExp): Record<string, string[]> {

@@ -1,0 +1,81 @@
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
+import { parseJson } from "../../model/json.ts";
+import { describeError, TriplineError } from "../../model/problem.ts";
+import type { Data, Value } from "../../model/value.ts";
+import type { EventFiles } from "../../plugin/ports.ts";
+
+const MOST_FILES = 100;
+
+/** The parsed value if the text is a JSON object or array, whatever its content type says. */
+export function parseBody(text: string, maxDepth?: number): Value {
+  if (!/^\s*[{[]/.test(text)) return text === "" ? null : text;
+  try {
+    return parseJson(text, maxDepth);
+  } catch (error) {
+    if (error instanceof SyntaxError) return text;
+    throw error;
+  }
+}
+
+export function isForm(contentType: string | undefined): boolean {
+  return /^application\/x-www-form-urlencoded/i.test(contentType ?? "");
+}
+
+export function isMultipart(contentType: string | undefined): contentType is string {
+  return /^multipart\/form-data/i.test(contentType ?? "");
+}
+
+export function fieldLists(fields: Iterable<[name: string, value: string]>): Record<string, string[]> {
+  const lists = new Map<string, string[]>();
+  for (const [name, value] of fields) if (!lists.get(name)?.push(value)) lists.set(name, [value]);
+  return Object.fromEntries(lists);
+}
+
+/** Stops at `maxBytes`, so a small request cannot fill the memory. */
+export async function inflate(bytes: Buffer, maxBytes: number): Promise<Buffer> {
+  try {
+    return await promisify(gunzip)(bytes, { maxOutputLength: Math.max(1, maxBytes) });
+  } catch (cause) {
+    if (cause instanceof RangeError) {
+      const problem = `The body is more than ${maxBytes} bytes once it is inflated.`;
+      const fix = "Send less, or raise the trigger's maxBodySize and --max-body-size.";
+      throw new TriplineError("webhook.too-large", { kind: "too-large", problem, fix });
+    }
+    const problem = `The body is marked as gzip, but does not inflate: ${describeError(cause)}.`;
+    throw new TriplineError("webhook.bad-gzip", { problem, fix: "Compress it, or drop Content-Encoding.", cause });
+  }
+}
+
+/** Stores the files of a multipart body with the event, and gives `parts` and `formFields`. */
+export async function readMultipart(
+  bytes: Buffer,
+  contentType: string,
+  files: EventFiles,
+  eventId: string,
+): Promise<Data> {
+  const form = await new Response(bytes, { headers: { "content-type": contentType } }).formData().catch((cause) => {
+    const problem = "The body is marked as multipart/form-data, but its parts cannot be read.";
+    const fix = "Let the HTTP client write Content-Type, so that it names the right boundary.";
+    throw new TriplineError("webhook.bad-multipart", { problem, fix, cause });
+  });
+  const fields: [string, string][] = [];
+  const uploads: [string, File][] = [];
+  for (const [name, value] of form) {
+    if (typeof value === "string") fields.push([name, value]);
+    else uploads.push([name, value]);
+  }
+  if (uploads.length > MOST_FILES) {
+    const problem = `The body holds ${uploads.length} files, and one request may hold ${MOST_FILES}.`;
+    throw new TriplineError("webhook.too-many-files", { kind: "too-large", problem, fix: "Send several requests." });
+  }
+
+  const parts: Data[] = [];
+  for (const [index, [name, upload]] of uploads.entries()) {
+    // The sender's name is data. The stored name keeps only what is safe anywhere, and the extension.
+    const path = `parts/${index}-${upload.name.replace(/[^\w.-]+/g, "_").slice(-100)}`;
+    const { uri, size } = await files.write(eventId, path, new Uint8Array(await upload.arrayBuffer()));
+    parts.push({ name, filename: upload.name, contentType: upload.type, size, uri });
+  }
+  return { parts, formFields: fieldLists(fields) };
+}
