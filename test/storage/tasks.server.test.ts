@@ -163,6 +163,15 @@ for (const { family, skip, create, words, connect } of services) {
     });
 
     if (words === s3Words) {
+      it("download all that match when no key is given", async () => {
+        const { at, task } = await filled({ "in/a": "one", other: "x" });
+        const { outputs } = await runTasks(task("Download", { ...at(), prefix: "in/" }));
+
+        expect(outputs.Download.files).toEqual({
+          "in/a": { uri: expect.stringMatching(/\/a$/), eTag: expect.any(String), contentLength: 3 },
+        });
+      });
+
       it("make a bucket, and do not mind if it is there", async () => {
         const { task } = await filled();
         const bucket = uniqueName();

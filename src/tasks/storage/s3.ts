@@ -95,7 +95,10 @@ const TASKS = {
       contentType: z.string().optional().describe("Its media type."),
       metadata: z.record(z.string(), z.string()).optional().describe("The names and values kept with it."),
       versionId,
-      files: filesByKey.optional(),
+      files: z
+        .record(z.string(), z.unknown())
+        .optional()
+        .describe("For several objects, the `uri`, `eTag` and `contentLength` of each, by key."),
     }),
     example: { title: "Fetch the price list", config: { bucket: "reference", key: "prices.csv" } },
     async run(context, open) {
@@ -115,12 +118,13 @@ const TASKS = {
           fix: 'Set "key", or a filter such as "prefix".',
         });
       }
-      const { outputFiles } = await actions.downloadAll(context, store, {
+      const { records } = await actions.downloadAll(context, store, {
         ...selection,
         filter: "FILES",
         action: "NONE",
       });
-      return { files: outputFiles };
+      const files = records.map(({ key, uri, etag, size }) => [key, { uri, eTag: etag, contentLength: size }]);
+      return { files: Object.fromEntries(files) };
     },
   }),
 

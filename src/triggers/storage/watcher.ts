@@ -43,8 +43,8 @@ export function defineWatcher<Schema extends z.ZodObject>(kind: WatcherKind<Sche
     check: (context) => checkWatch(context, watch),
 
     variables(data) {
-      // A notification that was refused is stored as it came.
-      if (!Array.isArray(data.objects)) return data;
+      // A refused notification, or an event that someone wrote by hand, is shown as it came.
+      if (data.bucket === undefined || !Array.isArray(data.objects)) return data;
       const { bucket, objects: fired, marker } = data as StorageEventData;
       const objects = fired.map((record) => view.show(bucket, record));
       const variables: Data = { objects, object: objects[0], marker: marker && view.show(bucket, marker) };
