@@ -9,5 +9,5 @@ export interface QueueMessage {
 export interface MessageQueue {
   /** Waits a while for messages, and gives none if none come. */
   receive(): Promise<QueueMessage[]>;
-  delete(messages: readonly QueueMessage[]): Promise<void>;
+  delete(messages: readonly Pick<QueueMessage, "id" | "receipt">[]): Promise<void>;
 }

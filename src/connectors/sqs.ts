@@ -1,7 +1,8 @@
-import type { BatchResultErrorEntry } from "@aws-sdk/client-sqs";
+import type { BatchResultErrorEntry, Message } from "@aws-sdk/client-sqs";
 import { TriplineError } from "../model/problem.ts";
 import type { Host } from "../plugin/ports.ts";
 import { type AwsConnection, awsClientOptions, awsConnectionFields, FALLBACK_REGION } from "./aws.ts";
+import { boundedBatches } from "./bounded-batches.ts";
 import { cachedClient, settingsOf } from "./client-cache.ts";
 import { cloudRequest } from "./cloud-request.ts";
 import { inParallel, slices } from "./in-parallel.ts";
@@ -10,6 +11,11 @@ import type { MessageQueue, QueueMessage } from "./queue.ts";
 const BATCH_ENTRIES = 10;
 // AWS takes 1 MiB in a batch; compatible services keep to the older limit.
 const BATCH_BYTES = 256 * 1024;
+const SEND_BOUNDS = {
+  maxItems: BATCH_ENTRIES,
+  maxBytes: BATCH_BYTES,
+  sizeOf: ({ body }: OutgoingMessage) => Buffer.byteLength(body),
+};
 const LONGEST_WAIT_SECONDS = 20;
 
 export interface ReceiveOptions {
@@ -28,8 +34,14 @@ export interface OutgoingMessage {
   delaySeconds?: number;
 }
 
+export interface SqsMessage extends QueueMessage {
+  groupId: string | undefined;
+  /** Binary ones are base64. */
+  attributes: Record<string, string>;
+}
+
 export interface SqsQueue extends MessageQueue {
-  receive(options?: ReceiveOptions): Promise<QueueMessage[]>;
+  receive(options?: ReceiveOptions): Promise<SqsMessage[]>;
   /** In order, in as few requests as the limits allow. Gives the number sent. */
   send(messages: Iterable<OutgoingMessage> | AsyncIterable<OutgoingMessage>): Promise<number>;
 }
@@ -63,17 +75,15 @@ export async function openSqs(
         MaxNumberOfMessages: Math.min(maxMessages, BATCH_ENTRIES),
         WaitTimeSeconds: Math.min(waitSeconds, LONGEST_WAIT_SECONDS),
         VisibilityTimeout: visibilitySeconds,
+        MessageSystemAttributeNames: ["MessageGroupId"],
+        MessageAttributeNames: ["All"],
       });
       const { Messages = [] } = await cloudRequest(
         `read ${queueUrl}`,
         { signal, timeout: limits.timeout + waitSeconds * 1000 },
         (abortSignal) => client.send(command, { abortSignal }),
       );
-      return Messages.map(({ MessageId = "", Body = "", ReceiptHandle = "" }) => ({
-        id: MessageId,
-        body: Body,
-        receipt: ReceiptHandle,
-      }));
+      return Messages.map(messageOf);
     },
 
     delete: (messages) =>
@@ -87,7 +97,7 @@ export async function openSqs(
 
     async send(messages) {
       let sent = 0;
-      for await (const batch of sendableBatches(messages)) {
+      for await (const batch of boundedBatches(messages, SEND_BOUNDS)) {
         const Entries = batch.map((message, index) => ({
           Id: String(index),
           MessageBody: message.body,
@@ -106,22 +116,24 @@ export async function openSqs(
   };
 }
 
-async function* sendableBatches(
-  messages: Iterable<OutgoingMessage> | AsyncIterable<OutgoingMessage>,
-): AsyncGenerator<OutgoingMessage[]> {
-  let batch: OutgoingMessage[] = [];
-  let bytes = 0;
-  for await (const message of messages) {
-    const size = Buffer.byteLength(message.body);
-    if (batch.length === BATCH_ENTRIES || (batch.length > 0 && bytes + size > BATCH_BYTES)) {
-      yield batch;
-      batch = [];
-      bytes = 0;
-    }
-    batch.push(message);
-    bytes += size;
-  }
-  if (batch.length > 0) yield batch;
+function messageOf({
+  MessageId = "",
+  Body = "",
+  ReceiptHandle = "",
+  Attributes,
+  MessageAttributes = {},
+}: Message): SqsMessage {
+  const attributes = Object.entries(MessageAttributes).map(([name, { StringValue, BinaryValue = [] }]) => [
+    name,
+    StringValue ?? Buffer.from(BinaryValue).toString("base64"),
+  ]);
+  return {
+    id: MessageId,
+    body: Body,
+    receipt: ReceiptHandle,
+    groupId: Attributes?.MessageGroupId,
+    attributes: Object.fromEntries(attributes),
+  };
 }
 
 // SQS answers 200 to a batch and lists the entries that failed.

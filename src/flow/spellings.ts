@@ -26,6 +26,10 @@ export const TYPE_SPELLINGS: readonly [written: string, current: string][] = [
   ["io.kestra.core.models.conditions.types.*Condition", "core.condition.*"],
   ["core.condition.MultipleCondition", "core.condition.MultipleCondition"],
   ["core.condition.*Condition", "core.condition.*"],
+  ["serdes.csv.CsvReader", "serdes.csv.CsvToIon"],
+  ["serdes.csv.CsvWriter", "serdes.csv.IonToCsv"],
+  ["serdes.json.JsonReader", "serdes.json.JsonToIon"],
+  ["serdes.json.JsonWriter", "serdes.json.IonToJson"],
   ["notifications.slack.SlackIncomingWebhook", "slack.notifications.SlackIncomingWebhook"],
   ["slack.SlackIncomingWebhook", "slack.notifications.SlackIncomingWebhook"],
 ];
@@ -161,6 +165,27 @@ export const KEY_SPELLINGS: readonly (MovedKey | UnhonouredKey)[] = [
     severity: "error",
     advice: "A flow has only the files under `_files/` beside it. Copy the others there.",
   },
+  {
+    on: ["kafka.Trigger", "kafka.RealtimeTrigger"],
+    written: "onSerdeError",
+    severity: "warning",
+    advice: "A record that cannot be decoded is always kept, as an INVALID event.",
+  },
+  { on: "kafka.", written: "acknowledgeType", severity: "silent", advice: "It belongs to share groups." },
+  {
+    on: "aws.sqs.",
+    written: "clientRetryMaxAttempts",
+    severity: "silent",
+    advice: "A trigger tries again for as long as it takes.",
+  },
+  { on: "serdes.", written: "timeZoneId", severity: "warning", advice: "A time keeps the offset that it has." },
+  ...["dateFormat", "timeFormat", "dateTimeFormat"].map((written) => ({
+    on: "serdes.",
+    written,
+    severity: "warning" as const,
+    advice: "Dates and times are written in ISO 8601.",
+  })),
+
   { on: "scripts.", written: "warningOnStdErr", severity: "silent", advice: "It has had no effect since Kestra 0.23." },
 ];
 

@@ -41,9 +41,9 @@ export async function prepareEvent(
     if (unmet)
       return { event: { ...event, refusal: { outcome: "FILTERED", reason: `It did not pass ${unmet.label}` } } };
 
-    if (source.identity !== undefined) {
-      event.identities = [{ key: bound.scope + storableKey(source.identity), keepUntil: now + parts.retention }];
-    }
+    const names = source.identity === undefined ? source.covers : [source.identity];
+    if (names)
+      event.identities = names.map((name) => ({ key: identityKey(bound, name), keepUntil: now + parts.retention }));
     if (trigger.dedupe)
       event.identities = [...(event.identities ?? []), await dedupeKey(bound, trigger.dedupe, scope, now)];
 
@@ -66,6 +66,10 @@ export async function prepareEvent(
     const reason = parts.surroundings.mask(describeError(error));
     return { event: { ...event, refusal: { outcome: "INVALID", reason } } };
   }
+}
+
+export function identityKey({ scope }: BoundTrigger, identity: string): string {
+  return scope + storableKey(identity);
 }
 
 // Keys are set only when they have a value, since every key is copied to the store's thread.

@@ -6,12 +6,12 @@ import { describeError } from "../model/problem.ts";
 import type { SourceContext } from "../plugin/trigger.ts";
 import type { Fence } from "../store/batch.ts";
 import { isGateHeld } from "../store/queries/gate-use.ts";
-import { countBacklog } from "../store/queries/triggers.ts";
+import { countBacklog, knownIdentities } from "../store/queries/triggers.ts";
 import { type BoundTrigger, bindTrigger } from "./bound-trigger.ts";
 import { emit } from "./emit.ts";
 import { Health, type PartStatus } from "./health.ts";
 import type { IntakeParts } from "./parts.ts";
-import { firstUnmet, pollFilters } from "./prepare.ts";
+import { firstUnmet, identityKey, pollFilters } from "./prepare.ts";
 
 const FIRST_BACKOFF_MS = 1000;
 const LONGEST_BACKOFF_MS = 30_000;
@@ -100,6 +100,13 @@ export class SourceRun {
       signal,
       healthy,
       backlog: (atMost) => countBacklog(parts.store.read, this.flow.key, atMost),
+      async seen(identities) {
+        const known = await knownIdentities(
+          parts.store.read,
+          identities.map((name) => identityKey(bound, name)),
+        );
+        return new Set(identities.filter((name) => known.has(identityKey(bound, name))));
+      },
       emit: async (events, position) => {
         signal.throwIfAborted();
         return emit(parts, bound, events, position, { fence });

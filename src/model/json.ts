@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { TriplineError } from "./problem.ts";
-import { type Value, WholeDecimal } from "./value.ts";
+import { type Value, WholeDecimal, ZonedTime } from "./value.ts";
 
 // The engine's own parser and writer do the work. The rare number that they would change passes through them as a
 // string that begins with this mark, which no sender can know.
@@ -47,6 +47,12 @@ export function parseJson(text: string, maxDepth = DEEPEST_STORED): Value {
 export function toJson(value: unknown): string {
   if (!holdsDelicateNumber(value)) return JSON.stringify(value) ?? "null";
   return JSON.stringify(value, markNumber).replace(MARKED_NUMBER, "$1");
+}
+
+/** Text as it is, and any other value as JSON. */
+export function textOf(value: Value): string {
+  if (typeof value === "string") return value;
+  return value instanceof ZonedTime ? value.iso : toJson(value);
 }
 
 /** The value of a number written in decimal digits, as an integer or a decimal according to how it is written. */

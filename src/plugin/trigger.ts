@@ -14,6 +14,8 @@ export interface SourceEvent {
   id?: string;
   /** The source's own name for this event. A second event with the same one is a DUPLICATE. */
   identity?: string;
+  /** The source's names for the messages that this event holds. Leave out those that `seen` gives. */
+  covers?: string[];
   /** What people look the event up by, such as `s3://bucket/key`. */
   subject?: string;
   /** Stored, and given to templates as `trigger`. */
@@ -73,6 +75,15 @@ export interface SourceContext<Config> extends EmitContext<Config> {
   healthy(status?: { lag?: number; warning?: string }): void;
   /** How many of the flow's executions have yet to start, counted up to `atMost`: the cue to read more slowly. */
   backlog(atMost: number): Promise<number>;
+  /** Those of the source's names that an earlier event had or covered. */
+  seen(identities: string[]): Promise<Set<string>>;
+}
+
+const LONGEST_BACKLOG = 2000;
+
+/** False while the flow is far behind. A source that keeps its messages is the better place for them to wait. */
+export async function hasRoom({ backlog }: Pick<SourceContext<unknown>, "backlog">): Promise<boolean> {
+  return (await backlog(LONGEST_BACKLOG)) < LONGEST_BACKLOG;
 }
 
 export interface PushContext<Config> extends EmitContext<Config> {

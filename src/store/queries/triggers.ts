@@ -48,3 +48,11 @@ export async function countBacklog(read: Reader, flow: FlowKey, atMost: number):
   );
   return row?.count ?? 0;
 }
+
+export async function knownIdentities(read: Reader, keys: string[]): Promise<Set<string>> {
+  const rows = await read.queryEach<{ key: string }>(
+    "SELECT key FROM identities WHERE key = :key",
+    keys.map((key) => ({ key })),
+  );
+  return new Set(rows.map(({ key }) => key));
+}

@@ -1,0 +1,153 @@
+// The requests that reading needs. kafkajs's own consumer is not used: it cannot read without a group, assigns only
+// its leader's topics, lets aborted records through, and restarts or stops without telling.
+import type { Broker, Cluster } from "kafkajs";
+import { type Client, errorType } from "./client.ts";
+import { loadKafkaJs } from "./library.ts";
+import { committedRecords, type Fetched, type FetchedPartition } from "./records.ts";
+
+export interface Partition {
+  topic: string;
+  partition: number;
+  leader: number;
+}
+
+/** Offsets by `partitionKey`. */
+export type Offsets = Map<string, number>;
+
+export const EARLIEST = -2;
+export const LATEST = -1;
+
+export function partitionKey({ topic, partition }: Pick<Partition, "topic" | "partition">): string {
+  return `${topic}/${partition}`;
+}
+
+export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  return groups;
+}
+
+/** The shape in which every request lists partitions. */
+export function byTopic<Item extends Pick<Partition, "topic" | "partition">, Fields>(
+  items: readonly Item[],
+  fields: (item: Item) => Fields,
+): { topic: string; partitions: (Fields & { partition: number })[] }[] {
+  return [...groupBy(items, ({ topic }) => topic)].map(([topic, own]) => ({
+    topic,
+    partitions: own.map((item) => ({ partition: item.partition, ...fields(item) })),
+  }));
+}
+
+export function offsetsIn(topics: { topic: string; partitions: { partition: number; offset: string }[] }[]): Offsets {
+  const entries = topics.flatMap(({ topic, partitions }) =>
+    partitions.map(({ partition, offset }) => [partitionKey({ topic, partition }), Number(offset)] as const),
+  );
+  return new Map(entries.filter(([, offset]) => offset >= 0));
+}
+
+interface UntypedCluster {
+  brokerPool: { findConnectedBroker(): Promise<Broker> };
+}
+
+interface UntypedBroker {
+  listOffsets(request: object): Promise<{ responses: Parameters<typeof offsetsIn>[0] }>;
+}
+
+export class Brokers {
+  readonly cluster: Cluster;
+  private readonly isolationLevel: number;
+
+  constructor(readonly client: Client) {
+    const { properties, kafka } = client;
+    let cluster!: Cluster;
+    // An assigner is the one public place where kafkajs hands out its connections.
+    kafka.consumer({
+      groupId: "unused",
+      allowAutoTopicCreation: properties["allow.auto.create.topics"] === "true",
+      partitionAssigners: [
+        (parts) => {
+          cluster = parts.cluster;
+          return loadKafkaJs().PartitionAssigners.roundRobin(parts);
+        },
+      ],
+    });
+    this.cluster = cluster;
+    this.isolationLevel = properties["isolation.level"] === "read_committed" ? 1 : 0;
+  }
+
+  /** Also learns anew which brokers there are. */
+  async connect(): Promise<void> {
+    await this.cluster.connect();
+    await this.cluster.refreshMetadata();
+  }
+
+  /** The partitions of those of the topics that exist, in order. */
+  async partitionsOf(topics: readonly string[] | RegExp): Promise<Partition[]> {
+    const broker = await (this.cluster as unknown as UntypedCluster).brokerPool.findConnectedBroker();
+    // Asked together, one topic that is missing would fail them all. No name at all asks for every topic.
+    const asks = topics instanceof RegExp ? [[]] : topics.map((topic) => [topic]);
+    const answers = await Promise.all(
+      asks.map((names) =>
+        broker.metadata(names).catch((error: unknown) => {
+          if (errorType(error) === "UNKNOWN_TOPIC_OR_PARTITION") return { topicMetadata: [] };
+          throw error;
+        }),
+      ),
+    );
+    return answers
+      .flatMap(({ topicMetadata }) => topicMetadata)
+      .filter(({ topic }) => !(topics instanceof RegExp) || (topics.test(topic) && !topic.startsWith("__")))
+      .flatMap(({ topic, partitionMetadata }) =>
+        partitionMetadata.map(({ partitionId, leader }) => ({ topic, partition: partitionId, leader })),
+      )
+      .sort((first, second) => first.topic.localeCompare(second.topic) || first.partition - second.partition);
+  }
+
+  /** The first offset at or after a time, EARLIEST or LATEST. A partition with no record that late is left out. */
+  async offsetsAt(partitions: readonly Partition[], timestamp: number): Promise<Offsets> {
+    const asks = [...groupBy(partitions, ({ leader }) => leader)].map(async ([leader, own]) => {
+      const broker = (await this.broker(leader)) as unknown as UntypedBroker;
+      const topics = byTopic(own, () => ({ timestamp }));
+      return (await broker.listOffsets({ isolationLevel: this.isolationLevel, topics })).responses;
+    });
+    return offsetsIn((await Promise.all(asks)).flat());
+  }
+
+  /** Reads on from `positions`, in partitions that share a leader. It waits a moment if there is nothing. */
+  async fetch(partitions: readonly Partition[], positions: Offsets): Promise<Fetched[]> {
+    const { properties } = this.client;
+    const positionOf = (partition: Partition): number => positions.get(partitionKey(partition)) ?? 0;
+    const maxBytes = properties["max.partition.fetch.bytes"];
+    const broker = await this.broker(partitions[0]?.leader ?? -1);
+    const { responses, clientSideThrottleTime } = await broker.fetch({
+      isolationLevel: this.isolationLevel,
+      maxWaitTime: properties["fetch.max.wait.ms"],
+      minBytes: properties["fetch.min.bytes"],
+      maxBytes: properties["fetch.max.bytes"],
+      topics: byTopic(partitions, (partition) => ({ fetchOffset: String(positionOf(partition)), maxBytes })),
+    });
+
+    const fetched: Fetched[] = [];
+    for (const { topicName, partitions: answers } of responses as {
+      topicName: string;
+      partitions: FetchedPartition[];
+    }[]) {
+      for (const answer of answers) {
+        const partition = partitions.find((each) => each.topic === topicName && each.partition === answer.partition);
+        if (!partition) continue;
+        const position = positionOf(partition);
+        const read = committedRecords(partition, answer, position);
+        const end = Number(this.isolationLevel === 1 ? answer.lastStableOffset : answer.highWatermark);
+        // Nothing came though there is more: either the answer was full, or compaction left batches with no record.
+        const isStuck = read.next === position && position < end && !clientSideThrottleTime;
+        if (isStuck && partitions.length > 1) fetched.push(...(await this.fetch([partition], positions)));
+        else fetched.push(isStuck ? { ...read, next: position + 1 } : read);
+      }
+    }
+    return fetched;
+  }
+
+  private broker(nodeId: number): Promise<Broker> {
+    return this.cluster.findBroker({ nodeId: String(nodeId) });
+  }
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { createDecoder, type Decoded } from "../../connectors/kafka/decode.ts";
+import { checkRead, readConfig } from "../../connectors/kafka/fields.ts";
+import { follow } from "../../connectors/kafka/follow.ts";
+import { defineTrigger, hasRoom, type SourceEvent } from "../../plugin/trigger.ts";
+import { sourceOf, subscribe } from "./subscribe.ts";
+
+export const kafkaRealtimeTrigger = defineTrigger({
+  type: "kafka.RealtimeTrigger",
+  summary: "Starts a flow for each record of a Kafka topic.",
+  config: readConfig,
+  event: z.object({
+    key: z.unknown().describe("The record's key, as `keyDeserializer` reads it."),
+    value: z.unknown().describe("Its value, as `valueDeserializer` reads it. Null for a tombstone."),
+    topic: z.string().describe("Its topic."),
+    partition: z.int().describe("Its partition."),
+    offset: z.int().describe("Its offset."),
+    timestamp: z.string().describe("Its time."),
+    headers: z.array(z.record(z.string(), z.string())).describe("Its headers, each a map with one entry."),
+    keyBase64: z.string().optional().describe("The key's bytes, when it is given as text but is not UTF-8."),
+    valueBase64: z.string().optional().describe("Likewise for the value."),
+  }),
+  examples: [
+    {
+      title: "Handle each order",
+      config: { topic: "orders", properties: { "bootstrap.servers": "kafka:9092" }, valueDeserializer: "JSON" },
+    },
+  ],
+  check: checkRead,
+  concurrent: true,
+  listensOnEveryNode: true,
+  source: sourceOf,
+
+  async listen(context) {
+    const { config, host, signal, emit, healthy } = context;
+    const decode = createDecoder(config, host, signal);
+    await using subscription = await subscribe(context);
+    await follow(
+      subscription,
+      {
+        hasRoom: () => hasRoom(context),
+        take: async (partition, records) => emit((await decode(partition, records)).map(eventOf)),
+        status: healthy,
+      },
+      signal,
+    );
+  },
+});
+
+function eventOf({ data, error, filteredBy }: Decoded): SourceEvent {
+  // With its time, a record differs from the one that had its offset before the topic was made anew.
+  const event: SourceEvent = { identity: `${data.topic}/${data.partition} ${data.timestamp} ${data.offset}`, data };
+  if (filteredBy) event.refusal = { outcome: "FILTERED", reason: `It did not pass headerFilters.${filteredBy}` };
+  else if (error) event.refusal = { outcome: "INVALID", reason: error };
+  return event;
+}
