@@ -16,11 +16,11 @@ export interface Podman extends AsyncDisposable {
 
 /**
  * A Podman with storage of its own, no network, and no way to reach a public registry. Images stay tiny because
- * every container gets this machine's /usr, and `sharing`, read-only.
+ * every container gets this machine's /usr, and `sharing`, read-only. `wholeImages` is for images that bring their own.
  */
-export async function startPodman({ sharing = [] as string[] } = {}): Promise<Podman> {
+export async function startPodman({ sharing = [] as string[], wholeImages = false } = {}): Promise<Podman> {
   const folder = await scratchFolder("podman");
-  const volumes = ["/usr", ...sharing].map((path) => `${path}:${path}:ro`);
+  const volumes = (wholeImages ? sharing : ["/usr", ...sharing]).map((path) => `${path}:${path}:ro`);
   const files = {
     CONTAINERS_CONF: `
       [containers]
