@@ -34,7 +34,7 @@ export function parseDate(text: string, zone = "UTC"): ParsedDate {
   const offset = parts.offset?.toUpperCase().replace(/^(UTC|GMT|Z)/, "");
   const iso = `${parts.year}-${twoDigits(month)}-${twoDigits(day)}T${timeOfDay(parts)}${offset === "" ? "Z" : (offset ?? "")}`;
 
-  const parsed = DateTime.fromISO(iso, { zone, setZone: true });
+  const parsed = DateTime.fromISO(iso, { zone, setZone: true, locale: "en" });
   if (!parsed.isValid) throw notADate(text, "is not a day and time that exists");
   // When clocks go back a time happens twice, and Luxon picks by today's offset. Always take the first.
   const dateTime = DateTime.min(parsed, ...parsed.getPossibleOffsets()) ?? parsed;

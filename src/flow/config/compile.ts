@@ -62,16 +62,15 @@ export function compileConfig<Keys extends z.ZodObject>(
   otherKeys: readonly string[] = [],
 ): CompiledConfig<z.output<Keys>> {
   const defaults = parsedDefaultsOf(schema);
-  const plans = new Map(defaults);
+  const constants = { ...defaults };
+  const plans = new Map<string, Plan>();
   for (const [key, part] of compileFields(node, shapeOf(schema) as ShapeOf<"object">, site, { otherKeys, defaults })) {
     const plan = parsed(part);
     plans.set(key, plan);
-    if (plan.kind === "constant" && !node.entries.has(key)) defaults.set(key, plan);
+    if (plan.kind === "constant" && !node.entries.has(key)) defaults[key] = plan.value;
   }
-  const constants: Config = {};
-  for (const [key, plan] of plans) if (plan.kind === "constant") constants[key] = plan.value;
 
-  let plan = objectPlan(plans);
+  let plan = objectPlan(plans, constants);
   const refinements = schema.def.checks as z.core.$ZodCheck<unknown>[] | undefined;
   if (refinements?.length) plan = parsed({ plan, node, schema: z.unknown().check(...refinements), site });
 
@@ -79,13 +78,12 @@ export function compileConfig<Keys extends z.ZodObject>(
   return { rendered, constants } as CompiledConfig<z.output<Keys>>;
 }
 
-const parsedDefaults = new WeakMap<Schema, Map<string, Plan>>();
+const parsedDefaults = new WeakMap<Schema, Config>();
 
 /** Most keys of most tasks are left out, and a constant default is the same for all of them. */
-function parsedDefaultsOf(schema: Schema): Map<string, Plan> {
-  const defaults = parsedDefaults.get(schema) ?? new Map();
-  parsedDefaults.set(schema, defaults);
-  return defaults;
+function parsedDefaultsOf(schema: Schema): Config {
+  if (!parsedDefaults.has(schema)) parsedDefaults.set(schema, {});
+  return parsedDefaults.get(schema) as Config;
 }
 
 /** One value on its own, parsed. */
@@ -96,7 +94,8 @@ export function compileParsed(node: Node, schema: Schema, site: Site): Plan {
 function parsed({ plan, node, schema, site }: Part): Plan {
   if (plan.kind === "failed") return plan;
   if (plan.kind === "dynamic") return parsingPlan(plan.render, schema, site.owner, site.path);
-  const result = schema.safeParse(plan.value);
+  if (typeof plan.value === shapeOf(schema).bare) return plan;
+  const result = schema.safeParse(plan.value, ONE_OFF);
   if (result.success) return constant(result.data);
   for (const fault of explainFailure(schema, plan.value)) refuse(node, site, fault);
   return FAILED;
@@ -229,9 +228,9 @@ function compileEntries(node: MapNode, valueSchema: Schema, site: Site): Plan {
 
 function compileFields(
   node: MapNode,
-  { fields, rest }: ShapeOf<"object">,
+  { fields, rest, needed }: ShapeOf<"object">,
   site: Site,
-  { otherKeys = [], defaults }: { otherKeys?: readonly string[]; defaults?: ReadonlyMap<string, Plan> } = {},
+  { otherKeys = [], defaults = {} }: { otherKeys?: readonly string[]; defaults?: Config } = {},
 ): Map<string, Part> {
   const parts = new Map<string, Part>();
   const misspelt = new Set<string | undefined>();
@@ -244,18 +243,14 @@ function compileFields(
       parts.set(key, partOf(child, schema, below(site, key)));
     }
   }
-  for (const key in fields) {
+  for (const key of needed) {
+    if (parts.has(key) || Object.hasOwn(defaults, key)) continue;
     const schema = fields[key] as Schema;
-    if (parts.has(key) || defaults?.has(key) || isPlainOptional(schema)) continue;
     const keySite = below(site, key);
     const plan = misspelt.has(key) ? FAILED : compileAbsent(node, schema, keySite);
     parts.set(key, { plan, node, schema, site: keySite });
   }
   return parts;
-}
-
-function isPlainOptional(schema: Schema): boolean {
-  return schema.def.type === "optional" && !shapeOf(schema).fallback;
 }
 
 function compileAbsent(parent: Node, schema: Schema, outer: Site): Plan {
@@ -327,6 +322,9 @@ function compileRendered(node: Node, inner: Schema, site: Site): Plan {
     written,
   });
 }
+
+/** Code that zod generates for a schema pays off only over many more parses than loading makes. */
+const ONE_OFF = { jitless: true };
 
 const ANYTHING = z.unknown();
 

@@ -51,15 +51,17 @@ export function mapPlan(plan: Plan, convert: (value: never) => unknown): Plan {
   return dynamic((scope) => andThen(render(scope) as never, convert));
 }
 
-export function objectPlan(fields: ReadonlyMap<string, Plan>): Plan {
-  const known: Record<string, unknown> = {};
+/** Puts the constant fields into `known`, also when another field has failed. */
+export function objectPlan(fields: ReadonlyMap<string, Plan>, known: Record<string, unknown> = {}): Plan {
   const templated: { key: string; render: Render }[] = [];
+  let failed = false;
   for (const [key, plan] of fields) {
-    if (plan.kind === "failed") return FAILED;
+    failed ||= plan.kind === "failed";
     if (plan.kind === "dynamic") templated.push({ key, render: plan.render });
     // Templated keys get their slot now, so that filling in a copy does not change its layout.
-    known[key] = plan.kind === "constant" ? plan.value : undefined;
+    if (key !== "__proto__") known[key] = plan.kind === "constant" ? plan.value : undefined;
   }
+  if (failed) return FAILED;
   if (templated.length === 0) return constant(known);
 
   const fill = (object: Record<string, unknown>, scope: Scope, from: number): MaybePromise<unknown> => {
@@ -99,9 +101,9 @@ export function withNames(scope: Scope, names: Data, onData?: Scope["onData"]): 
 
 /** Parses what was rendered. An error from either step is given the name of its key. */
 export function parsingPlan(render: Render, schema: Schema, owner: string, path: Path): Plan {
-  const acceptsAllText = shapeOf(schema).kind === "text" && isBareString(schema);
+  const { bare } = shapeOf(schema);
   const parse = (input: unknown): unknown => {
-    if (acceptsAllText) return input;
+    if (typeof input === bare) return input;
     const result = schema.safeParse(input);
     if (result.success) return result.data;
     const faults = explainFailure(schema, input);
@@ -111,12 +113,6 @@ export function parsingPlan(render: Render, schema: Schema, owner: string, path:
     });
   };
   return dynamic((scope) => andThen(render(scope), parse));
-}
-
-function isBareString(schema: Schema): boolean {
-  const { type, checks = [], innerType } = schema.def as Schema["def"] & { innerType?: Schema };
-  if (checks.length > 0 || "format" in schema.def) return false;
-  return type === "string" || (type === "optional" && innerType !== undefined && isBareString(innerType));
 }
 
 /** Adds the key's name to the errors of a template. */

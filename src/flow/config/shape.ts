@@ -3,14 +3,14 @@ import { type FieldRole, roleOf } from "../../plugin/fields.ts";
 
 export type Schema = z.ZodType;
 
-/** What a schema wants written, with zod's wrappers peeled off. */
+/** What a schema wants written, with zod's wrappers peeled off. An object's `needed` keys are required or have a default. */
 export type Form =
   | { kind: "text" | "boolean" | "bigint" | "any" | "nothing" }
   | { kind: "number"; integer: boolean }
   | { kind: "choice"; values: readonly unknown[] }
   | { kind: "list"; item: Schema }
   | { kind: "map"; value: Schema }
-  | { kind: "object"; fields: Readonly<Record<string, Schema>>; rest: Schema | undefined }
+  | { kind: "object"; fields: Readonly<Record<string, Schema>>; rest: Schema | undefined; needed: readonly string[] }
   | { kind: "union"; options: readonly Schema[]; discriminator: string | undefined }
   | NonNullable<FieldRole["built"]>;
 
@@ -20,6 +20,8 @@ interface Traits extends Omit<FieldRole, "built"> {
   /** `written` when the value is in the form that an author writes, rather than already parsed. */
   fallback?: { value: unknown; written: boolean };
   description?: string;
+  /** Every value of this JavaScript type parses as itself, so zod need not be asked. */
+  bare: "string" | "boolean" | undefined;
 }
 
 /** The one reading of a zod schema that compiling, the docs and the editor's JSON Schema all share. */
@@ -33,10 +35,18 @@ export function shapeOf(schema: Schema): Shape {
     const { built, ...role } = roleOf(schema) ?? {};
     const { description } = schema;
     const optional = schema._zod.optin !== undefined;
-    shape = { ...(built ? builtForm(built) : formOf(schema)), ...role, ...(description && { description }), optional };
+    const form = built ? builtForm(built) : formOf(schema);
+    shape = { ...form, ...role, ...(description && { description }), optional, bare: bareTypeOf(schema) };
     shapes.set(schema, shape);
   }
   return shape;
+}
+
+function bareTypeOf({ def }: Schema): Traits["bare"] {
+  if (def.checks?.length || "format" in def) return undefined;
+  if (def.type === "string" || def.type === "boolean") return def.type;
+  const wraps = def.type === "optional" || def.type === "default";
+  return wraps ? bareTypeOf((def as z.core.$ZodOptionalDef<Schema>).innerType) : undefined;
 }
 
 function builtForm(built: NonNullable<FieldRole["built"]>): Form & Partial<Traits> {
@@ -80,7 +90,9 @@ function formOf(schema: Schema): Form & Partial<Traits> {
       return { kind: "map", value: def.valueType as Schema };
     case "object": {
       const rest = def.catchall?._zod.def.type === "never" ? undefined : (def.catchall as Schema | undefined);
-      return { kind: "object", fields: def.shape as Record<string, Schema>, rest };
+      const fields = def.shape as Record<string, Schema>;
+      const needed = Object.keys(fields).filter((key) => !isPlainOptional(fields[key] as Schema));
+      return { kind: "object", fields, rest, needed };
     }
     case "union":
       return {
@@ -91,6 +103,11 @@ function formOf(schema: Schema): Form & Partial<Traits> {
     default:
       return { kind: "any" };
   }
+}
+
+/** Leaving it out needs no parsing. It looks no deeper than the wrappers, since a schema may hold itself. */
+function isPlainOptional({ def }: Schema): boolean {
+  return def.type === "optional" && (def as z.core.$ZodOptionalDef<Schema>).innerType._zod.optin === undefined;
 }
 
 export function fieldOf(fields: Readonly<Record<string, Schema>>, key: string): Schema | undefined {

@@ -68,7 +68,7 @@ export class FlowFolder {
   }
 
   private async list(): Promise<Listing> {
-    const listing = await listFlowFiles(this.path).catch((error): Listing => {
+    const listing = await listFlowFiles(this.path, { stamps: true }).catch((error): Listing => {
       return { files: new Map(), folders: new Set(), unreadable: new Map([["", describeError(error)]]) };
     });
     this.watchOnly(listing.folders);

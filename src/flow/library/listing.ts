@@ -18,14 +18,17 @@ export function isFlowFileName(name: string): boolean {
   return /\.ya?ml$/i.test(name);
 }
 
-/** Finds the flow files at any depth, through symbolic links. Throws if the folder itself cannot be read. */
-export async function listFlowFiles(folder: string): Promise<Listing> {
+/**
+ * Finds the flow files at any depth, through symbolic links. Throws if the folder itself cannot be read.
+ * Stamps cost a system call for each file, and are empty unless asked for.
+ */
+export async function listFlowFiles(folder: string, { stamps = false } = {}): Promise<Listing> {
   const listing: Listing = { files: new Map(), folders: new Set(), unreadable: new Map() };
-  await listInto(listing, folder, "");
+  await listInto(listing, folder, "", stamps);
   return listing;
 }
 
-async function listInto(listing: Listing, folder: string, prefix: string): Promise<void> {
+async function listInto(listing: Listing, folder: string, prefix: string, stamps: boolean): Promise<void> {
   const real = await realpath(folder);
   // A link may lead back up, or to a folder that is also reached directly.
   if (listing.folders.has(real)) return;
@@ -34,11 +37,13 @@ async function listInto(listing: Listing, folder: string, prefix: string): Promi
   const entries = (await readdir(real, { withFileTypes: true }))
     .filter(matters)
     .sort((a, b) => (a.name < b.name ? -1 : 1));
-  const found = await Promise.all(entries.map(({ name }) => stampOf(join(real, name))));
+  const found = await Promise.all(
+    entries.map((entry) => (stamps || !entry.isFile() ? stampOf(join(real, entry.name)) : "")),
+  );
   for (const [index, { name }] of entries.entries()) {
     const stamp = found[index];
     if (stamp === FOLDER) {
-      await listInto(listing, join(real, name), `${prefix}${name}/`).catch((error) => {
+      await listInto(listing, join(real, name), `${prefix}${name}/`, stamps).catch((error) => {
         if (!isGone(error)) listing.unreadable.set(`${prefix}${name}/`, describeError(error));
       });
     } else if (stamp !== undefined && isFlowFileName(name)) {
