@@ -90,6 +90,12 @@ function bucketStorage(objects: ObjectStore, root: string): FileStorage {
       }
     },
 
+    async *keys(folder) {
+      for await (const found of keysBelow(`${root}${folder}/`)) {
+        if (!found.endsWith("/")) yield found.slice(root.length);
+      }
+    },
+
     removeFolder: (key) => inParallel(keysBelow(`${root}${key}/`), DELETES_AT_ONCE, (found) => objects.delete(found)),
   };
 }

@@ -10,6 +10,8 @@ const app: App = {
   serve: async (flags) => (await import("./serve.ts")).serve(flags),
   offline: async (flags) => (await import("./offline.ts")).openOffline(flags),
   alone: async (flags, options, use) => (await import("./alone.ts")).withServiceAlone(flags, options, use),
+  backup: async (file, options, signal) => (await import("./backup/backup.ts")).backup(file, options, signal),
+  restore: async (file, options) => (await import("./backup/restore.ts")).restore(file, options),
 };
 
 // A reader such as `head` has seen enough.

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { rm, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { describeError, TriplineError } from "../model/problem.ts";
 import type { Host } from "../plugin/ports.ts";
 import type { Database } from "../store/dialect.ts";
@@ -13,43 +14,71 @@ import type { Settings } from "./settings.ts";
 /** Every node writes this file before it joins, so a node that finds others but no such file is looking elsewhere. */
 const MARKER = "tripline.txt";
 
-export async function openDatabase({ data, database, storage }: Settings): Promise<Database> {
+type Places = Pick<Settings, "data" | "storage">;
+
+export function requireSharedStorage({ database, storage }: Settings): void {
+  if (database === undefined || storage !== undefined) return;
+  throw new TriplineError("cluster.no-storage", {
+    problem: "--database is set but --storage is not, so each node would keep files that the others cannot read.",
+    fix: "Set --storage to s3://BUCKET/PREFIX, az://CONTAINER/PREFIX or a folder that every node mounts.",
+  });
+}
+
+export async function openDatabase(settings: Settings): Promise<Database> {
+  const { data, database } = settings;
   if (database === undefined) return openSqlite(data);
-  if (storage === undefined) {
-    throw new TriplineError("cluster.no-storage", {
-      problem: "--database is set but --storage is not, so each node would keep files that the others cannot read.",
-      fix: "Set --storage to s3://BUCKET/PREFIX, az://CONTAINER/PREFIX or a folder that every node mounts.",
-    });
-  }
+  requireSharedStorage(settings);
   const { openPostgres } = await import("../store/postgres/database.ts");
   return openPostgres(database, data);
 }
 
+export async function storageAt({ data, storage }: Places, host: Host, env: NodeJS.ProcessEnv): Promise<FileStorage> {
+  if (storage?.includes("://")) return openBucketStorage(storage, host, env);
+  return folderStorage(storage ?? join(data, "files"));
+}
+
 export async function openStorage(
-  { data, storage: address }: Settings,
+  settings: Settings,
   store: Store,
   host: Host,
   env: NodeJS.ProcessEnv,
 ): Promise<FileStorage> {
-  if (address === undefined) return folderStorage(join(data, "files"));
-  const storage = address.includes("://") ? await openBucketStorage(address, host, env) : folderStorage(address);
-  const unusable = (cause: unknown): never => {
+  const storage = await storageAt(settings, host, env);
+  if (store.shared && (await countNodes(store.read)) > 0) await requireMarker(storage, settings);
+  await writeMarker(storage, settings);
+  await noteStorage(settings);
+  return storage;
+}
+
+export async function requireMarker(storage: FileStorage, { storage: address }: Places): Promise<void> {
+  if (address === undefined) return;
+  const marker = await storage.open(MARKER).catch(unusable(address));
+  if (!marker) throw notShared(address);
+  marker.body.destroy();
+}
+
+export async function writeMarker(storage: FileStorage, { storage: address }: Places): Promise<void> {
+  if (address === undefined) return;
+  await storage.write(MARKER, "Tripline keeps the files of executions and events here.\n").catch(unusable(address));
+}
+
+/** Says in the data folder where the files are, so that a backup that is not given --storage still finds them. */
+export function noteStorage({ data, storage }: Places): Promise<void> {
+  const note = join(data, "storage");
+  if (storage === undefined) return rm(note, { force: true });
+  return writeFile(note, `${storage.includes("://") ? storage : resolve(storage)}\n`);
+}
+
+function unusable(address: string): (cause: unknown) => never {
+  return (cause) => {
     const problem = `Cannot keep files in --storage ${address}: ${describeError(cause)}`;
     throw new TriplineError("storage.cannot-open", { problem, cause });
   };
-
-  if (store.shared && (await countNodes(store.read)) > 0) {
-    const marker = await storage.open(MARKER).catch(unusable);
-    if (!marker) throw notShared(address);
-    marker.body.destroy();
-  }
-  await storage.write(MARKER, "Tripline keeps the files of executions and events here.\n").catch(unusable);
-  return storage;
 }
 
 function notShared(address: string): TriplineError {
   return new TriplineError("cluster.other-storage", {
-    problem: `The other nodes of this database do not keep their files in ${address}, which has no ${MARKER}.`,
+    problem: `The nodes of this database do not keep their files in ${address}, which has no ${MARKER}.`,
     fix: "Give every node the same --storage, and check that a folder is mounted. To move it, copy all that it holds.",
   });
 }

@@ -67,7 +67,7 @@ function keyInDataFolder({ data, database }: Pick<Settings, "data" | "database">
 }
 
 // An acknowledged run must still open its inputs after a power cut.
-function writeDurably(file: string, text: string): void {
+export function writeDurably(file: string, text: string): void {
   writeFileSync(`${file}.tmp`, text, { mode: 0o600, flush: true });
   renameSync(`${file}.tmp`, file);
   const folder = openSync(dirname(file), "r");

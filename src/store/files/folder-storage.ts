@@ -3,6 +3,8 @@ import { type FileHandle, mkdir, open, readdir, rename, rm, writeFile } from "no
 import { dirname, join, resolve } from "node:path";
 import type { FileStorage } from "./storage.ts";
 
+const DRAFT = /^\.[\da-f-]{36}\.part$/;
+
 async function unlessMissing<T>(operation: Promise<T>): Promise<T | undefined> {
   try {
     return await operation;
@@ -22,15 +24,25 @@ async function withFile<T>(path: string, flags: string, use: (file: FileHandle) 
   }
 }
 
+/** Makes the names in a folder survive a power cut. */
+export async function syncFolder(path: string): Promise<void> {
+  if (process.platform !== "win32") await withFile(path, "r", (file) => file.sync());
+}
+
 /** Files in a folder on this machine, or on a volume that all nodes mount. */
 export function folderStorage(folder: string): FileStorage {
   const root = resolve(folder);
 
   // A new file survives a power cut only once every folder on its way has been synced too.
   async function syncFolders(from: string): Promise<void> {
-    if (process.platform === "win32") return;
-    for (let path = from; path.length >= root.length; path = dirname(path))
-      await withFile(path, "r", (file) => file.sync());
+    for (let path = from; path.length >= root.length; path = dirname(path)) await syncFolder(path);
+  }
+
+  async function* keys(folder: string): AsyncGenerator<string> {
+    for (const entry of (await unlessMissing(readdir(join(root, folder), { withFileTypes: true }))) ?? []) {
+      if (entry.isDirectory()) yield* keys(`${folder}/${entry.name}`);
+      else if (!DRAFT.test(entry.name)) yield `${folder}/${entry.name}`;
+    }
   }
 
   return {
@@ -67,6 +79,8 @@ export function folderStorage(folder: string): FileStorage {
       const folders = entries?.filter((entry) => entry.isDirectory()) ?? [];
       yield* folders.map(({ name }) => name).sort();
     },
+
+    keys,
 
     removeFolder: (key) => rm(join(root, key), { recursive: true, force: true }),
   };

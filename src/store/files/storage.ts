@@ -11,8 +11,12 @@ export interface FileStorage {
   open(key: string): Promise<{ body: Readable; size: number } | undefined>;
   /** The names of the folders directly inside this one, in order. */
   folders(key: string): AsyncIterable<string>;
+  /** Of every file below this folder. */
+  keys(folder: string): AsyncIterable<string>;
   removeFolder(key: string): Promise<void>;
 }
+
+export const OWNER_KINDS: FileOwner["kind"][] = ["executions", "events"];
 
 /** An id begins with its time, so this much of it groups owners by about half an hour. */
 export const SHELF_WIDTH = 5;

@@ -44,7 +44,7 @@ async function checkServer(client: pg.PoolClient): Promise<void> {
   });
 }
 
-async function storedVersion(client: pg.PoolClient): Promise<number> {
+export async function storedVersion(client: pg.PoolClient): Promise<number> {
   // A query sees what was committed while it waited for the lock. A look-up by name might answer from a cache.
   const found = await client.query(
     "SELECT 1 FROM pg_tables WHERE tablename = 'tripline_format' AND schemaname = ANY (current_schemas(false))",

@@ -6,7 +6,7 @@ import { createStatements, type DdlDialect } from "../table.ts";
 import { tables } from "../tables.ts";
 import type { ThreadOptions } from "./protocol.ts";
 
-const DATABASE_FILE = "tripline.db";
+export const DATABASE_FILE = "tripline.db";
 
 const ddl: DdlDialect = {
   types: { text: "TEXT", integer: "INTEGER" },

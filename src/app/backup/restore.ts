@@ -1,0 +1,81 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import type { BackupOptions, RestoreReport } from "../../cli/app.ts";
+import { inParallel } from "../../connectors/in-parallel.ts";
+import { TriplineError } from "../../model/problem.ts";
+import type { Parameters, Transaction } from "../../store/dialect.ts";
+import type { FileStorage } from "../../store/files/storage.ts";
+import type { Table } from "../../store/table.ts";
+import { releaseNodes } from "../../store/transfer.ts";
+import { noteStorage, storageAt, writeMarker } from "../stores.ts";
+import { KEY_FILE, writeDurably } from "../vault.ts";
+import { FILES_AT_ONCE, readArchive, SMALL_BYTES } from "./archive.ts";
+import { checkBackup, fileKeyOf, type Manifest, tableOf } from "./format.ts";
+import { openReplacement, reportOf, withInstallation } from "./installation.ts";
+import { pauseTriggers } from "./paused-triggers.ts";
+
+export function restore(file: string, options: BackupOptions): Promise<RestoreReport> {
+  return withInstallation(options, async ({ settings, offline }) => {
+    const { manifest, totals } = await checkBackup(file);
+    refuseOtherKey(manifest);
+    const { data, database } = settings;
+    const { takenAt, encryptionKey, token } = manifest;
+
+    await mkdir(data, { recursive: true, mode: 0o700 });
+    const { transaction, commit, close } = await openReplacement(settings, options.force ?? false);
+    try {
+      const storage = await storageAt(settings, offline.host, process.env);
+      await writeMarker(storage, settings);
+      await inParallel(load(file, transaction, storage), FILES_AT_ONCE, ({ key, bytes }) => storage.write(key, bytes));
+      await releaseNodes(transaction, offline.host.clock.now());
+      const triggers = await pauseTriggers(transaction, offline, takenAt);
+      const [live] = await transaction.query<{ count: number }>(
+        "SELECT count(*) AS count FROM jobs WHERE kind = 'execution'",
+      );
+      await commit();
+
+      // These come last, since until the commit the data that was there needed its own.
+      const keyFile = encryptionKey && !process.env.TRIPLINE_ENCRYPTION_KEY ? join(data, KEY_FILE) : undefined;
+      if (keyFile) writeDurably(keyFile, `${encryptionKey}\n`);
+      if (token) writeDurably(join(data, "token"), `${token}\n`);
+      await noteStorage(settings);
+      return {
+        ...reportOf(settings, takenAt, totals),
+        unfinished: live?.count ?? 0,
+        triggers,
+        keyToSet: database ? keyFile : undefined,
+      };
+    } finally {
+      await close();
+    }
+  });
+}
+
+function refuseOtherKey({ encryptionKey }: Manifest): void {
+  const given = process.env.TRIPLINE_ENCRYPTION_KEY;
+  if (!given || !encryptionKey || given === encryptionKey) return;
+  throw new TriplineError("restore.other-key", {
+    problem: "TRIPLINE_ENCRYPTION_KEY is not the key of this backup, so its SECRET values could not be opened.",
+    fix: `Nothing was changed. Restore with that variable unset: the backup's key is then written to ${KEY_FILE}.`,
+  });
+}
+
+/** Stores rows and large files as it reads them, and gives the small files to be stored side by side. */
+async function* load(
+  file: string,
+  transaction: Transaction,
+  storage: FileStorage,
+): AsyncGenerator<{ key: string; bytes: Buffer }> {
+  for await (const entry of readArchive(file)) {
+    const key = fileKeyOf(entry);
+    if (key && entry.size > SMALL_BYTES) {
+      await storage.write(key, entry.body);
+      continue;
+    }
+    const bytes = await buffer(entry.body);
+    const table = tableOf(entry) as Table<Parameters> | undefined;
+    if (table) await transaction.insert(table, JSON.parse(bytes.toString()));
+    if (key) yield { key, bytes };
+  }
+}
