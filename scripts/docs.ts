@@ -1,9 +1,11 @@
 // Writes docs/reference/ from the schemas: `npm run docs`. With `--check` it only says whether that is up to date.
+
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createCatalogue } from "../src/app/catalogue/index.ts";
 import { flowPage } from "./reference/flow-page.ts";
 import { kestraPage } from "./reference/kestra-page.ts";
+import { routesPage, settingsPage } from "./reference/service-pages.ts";
 import { indexPage, typePages } from "./reference/type-pages.ts";
 
 const FOLDER = "docs/reference";
@@ -13,6 +15,8 @@ const pages = new Map([
   ["README.md", indexPage(catalogue)],
   ["flow.md", flowPage()],
   ["kestra.md", kestraPage(catalogue)],
+  ["routes.md", routesPage()],
+  ["settings.md", settingsPage()],
   ...typePages(catalogue),
 ]);
 

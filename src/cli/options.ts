@@ -48,5 +48,5 @@ export function addSettings(command: Command, { settings }: App, names = Object.
 
 /** Each is a command line after `tripline`, and may end in a `# comment`. */
 export function addExamples(command: Command, ...examples: string[]): Command {
-  return command.addHelpText("after", `\nExamples:\n${examples.map((line) => `  tripline ${line}`).join("\n")}`);
+  return command.addHelpText("afterAll", `\nExamples:\n${examples.map((line) => `  tripline ${line}`).join("\n")}`);
 }

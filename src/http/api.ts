@@ -5,6 +5,7 @@ import type { Operation, Route } from "../operations/operation.ts";
 import { authorize, perform } from "../operations/perform.ts";
 import { fillPath, routesOf, splitRoute } from "../operations/routes.ts";
 import { answer } from "./answers.ts";
+import { Body } from "./body.ts";
 import { contextOf } from "./context.ts";
 import { authenticate, refuseOtherSites, STRANGER } from "./credentials.ts";
 import type { Env, Exchange } from "./exchange.ts";
@@ -51,7 +52,12 @@ async function serve(parts: HttpParts, operation: Operation, route: Route, excha
   const caller = operation.role === "anyone" ? STRANGER : await authenticate(parts, exchange);
   refuseOtherSites(parts, exchange);
   authorize(operation, caller);
-  const given = await readInput(parts, operation, route, exchange);
-  const context = await contextOf(parts, caller, exchange);
-  return answer(operation, await perform(operation, given, context), context, exchange);
+  const body = new Body(parts.room, exchange.env.incoming, exchange.env.outgoing);
+  try {
+    const given = await readInput(operation, route, { exchange, body, limits: parts.service.host.settings });
+    const context = await contextOf(parts, caller, exchange);
+    return await answer(operation, await perform(operation, given, context), context, exchange);
+  } finally {
+    body.release();
+  }
 }

@@ -1,19 +1,26 @@
 import { z } from "zod";
 import { parseJson } from "../model/json.ts";
+import type { Limits } from "../model/limits.ts";
 import { describeError, TriplineError } from "../model/problem.ts";
+import { didYouMean } from "../model/suggest.ts";
 import { isData } from "../model/value.ts";
 import { baseOf, fromText } from "../operations/from-text.ts";
 import type { Operation, Route } from "../operations/operation.ts";
 import { fieldsAt } from "../operations/routes.ts";
+import type { Body } from "./body.ts";
 import type { Exchange } from "./exchange.ts";
-import type { HttpParts } from "./server.ts";
 import { parseQuery } from "./webhook.ts";
 
 type Given = Record<string, unknown>;
 
+interface Arrival {
+  exchange: Exchange;
+  body: Body;
+  limits: Limits;
+}
+
 /** Anyone may send these, and they hold no more than a name and a password. */
 const STRANGERS_BODY_BYTES = 16 * 1024;
-const FORM_TYPE = /^(multipart\/form-data|application\/x-www-form-urlencoded)/i;
 
 /** Says why the path's parameters cannot be this operation's, if so. */
 export function pathMisfit({ input }: Operation, exchange: Exchange): string | undefined {
@@ -26,40 +33,47 @@ export function pathMisfit({ input }: Operation, exchange: Exchange): string | u
 }
 
 /** Gathers an operation's input from the parts of a request. Checking it is left to the operation's schema. */
-export async function readInput(
-  parts: HttpParts,
-  operation: Operation,
-  route: Route,
-  exchange: Exchange,
-): Promise<Given> {
-  const { req } = exchange;
+export async function readInput(operation: Operation, route: Route, arrival: Arrival): Promise<Given> {
+  const { req } = arrival.exchange;
   const texts = parseQuery(new URL(req.url).search);
   for (const [field, name] of Object.entries(operation.headers ?? {})) texts[field] = [req.header(name) ?? ""];
   const inPath = Object.entries<string>(req.param()).map(([field, text]): [string, string[]] => [field, [text]]);
 
   const takesBody = operation.body !== undefined || fieldsAt(operation, "json", route).length > 0;
-  const body = takesBody ? await readBody(parts, operation, exchange) : undefined;
+  const body = takesBody ? await readBody(operation, arrival) : undefined;
   return { ...typed(operation, Object.entries(texts)), ...body, ...typed(operation, inPath) };
 }
 
 function typed({ input, route }: Operation, texts: [field: string, texts: string[]][]): Given {
-  // Reading is harmless, and Kestra's clients send parameters that we have no use for.
-  const wanted = texts.filter(([field]) => Object.hasOwn(input.shape, field) || !route.startsWith("GET"));
+  const fields = Object.keys(input.shape);
+  const wanted = texts.filter(
+    ([field]) => !route.startsWith("GET") || fields.includes(field) || isMeantAsFilter(field, fields),
+  );
   const schemaOf = (field: string): z.ZodType => (Object.hasOwn(input.shape, field) ? input.shape[field] : z.string());
   return Object.fromEntries(wanted.map(([field, each]) => [field, fromText(schemaOf(field), each)]));
 }
 
-async function readBody({ bodies, service }: HttpParts, operation: Operation, { env, req }: Exchange): Promise<Given> {
+/** Kestra's clients add parameters that a read can do without. One that was to narrow it is kept, and so refused. */
+function isMeantAsFilter(parameter: string, fields: string[]): boolean {
+  return parameter.startsWith("filters[") || (parameter.length > 3 && didYouMean(parameter, fields) !== undefined);
+}
+
+async function readBody(operation: Operation, { exchange, body, limits }: Arrival): Promise<Given> {
   const { body: field, input, role } = operation;
-  const bytes = await bodies.read(env.incoming, env.outgoing, role === "anyone" ? STRANGERS_BODY_BYTES : undefined);
+  const bytes = await body.read(role === "anyone" ? STRANGERS_BODY_BYTES : undefined);
   if (field && baseOf(input.shape[field]) instanceof z.ZodString) return { [field]: decode(bytes) };
   if (bytes.length === 0) return {};
 
-  const type = req.header("content-type") ?? "";
-  // curl calls JSON a form unless it is told otherwise.
-  const isForm = field && FORM_TYPE.test(type) && !/^\s*[{[]/.test(bytes.toString("utf8", 0, 64));
-  const value = isForm ? await parseForm(bytes, type) : parseObject(decode(bytes), service.host.settings.maxJsonDepth);
+  const type = exchange.req.header("content-type") ?? "";
+  const value =
+    field && isForm(type, bytes) ? await parseForm(bytes, type) : parseObject(decode(bytes), limits.maxJsonDepth);
   return field ? { [field]: value } : value;
+}
+
+function isForm(type: string, bytes: Buffer): boolean {
+  if (/^multipart\/form-data/i.test(type)) return true;
+  // curl calls JSON a form unless it is told otherwise.
+  return /^application\/x-www-form-urlencoded/i.test(type) && /^[\w.%+-]+=/.test(bytes.toString("latin1", 0, 1000));
 }
 
 function decode(bytes: Buffer): string {

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { describeError, TriplineError } from "../model/problem.ts";
 import type { Access } from "../operations/people/access.ts";
 import type { Service } from "../operations/service.ts";
-import { Bodies } from "./bodies.ts";
+import { type Room, roomFor } from "./body.ts";
 import { ALIVE, readiness } from "./probes.ts";
 import { errorReply, send } from "./reply.ts";
 import { receiveWebhook, WEBHOOK_URL } from "./webhook.ts";
@@ -24,7 +24,7 @@ export interface HttpOptions {
 export interface HttpParts extends HttpOptions {
   service: Service;
   access: Access;
-  bodies: Bodies;
+  room: Room;
   /** Aborts when the server closes. */
   closing: AbortSignal;
 }
@@ -84,8 +84,8 @@ export class HttpServer {
   }
 
   serve(service: Service, access: Access): void {
-    const bodies = new Bodies(service.host.settings.maxBodySize);
-    this.parts = { ...this.options, service, access, bodies, closing: this.closing.signal };
+    const room = roomFor(service.host.settings.maxBodySize);
+    this.parts = { ...this.options, service, access, room, closing: this.closing.signal };
     for (const [request, response] of this.early.splice(0)) this.answer(request, response);
   }
 
@@ -102,7 +102,7 @@ export class HttpServer {
   private readonly answer = (request: IncomingMessage, response: ServerResponse): void => {
     const { parts } = this;
     const webhook = WEBHOOK_URL.exec(request.url as string);
-    if (parts && webhook) void receiveWebhook(parts.service, parts.bodies, webhook, request, response);
+    if (parts && webhook) void receiveWebhook(parts.service, parts.room, webhook, request, response);
     else void this.answerOthers(request, response);
   };
 

@@ -2,7 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as decode } from "node:querystring";
 import type { Service } from "../operations/service.ts";
-import type { Bodies } from "./bodies.ts";
+import { Body, type Room } from "./body.ts";
 import { errorReply, send } from "./reply.ts";
 
 /** Captures the flow as `namespace/id`, the key and the query. */
@@ -10,11 +10,12 @@ export const WEBHOOK_URL = /^\/api\/v1(?:\/main)?\/executions\/webhook\/([^/?]+\
 
 export async function receiveWebhook(
   service: Service,
-  bodies: Bodies,
+  room: Room,
   [, flow = "", key = "", query]: RegExpExecArray,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
+  const body = new Body(room, request, response);
   try {
     const reply = await service.intake.push({
       flow,
@@ -23,12 +24,14 @@ export async function receiveWebhook(
         method: request.method as string,
         headers: request.headersDistinct as Record<string, string[]>,
         query: query ? parseQuery(query) : {},
-        body: (maxBytes) => bodies.read(request, response, maxBytes),
+        body: (maxBytes) => body.read(maxBytes),
       },
     });
     send(response, reply);
   } catch (error) {
     send(response, errorReply(error, service));
+  } finally {
+    body.release();
   }
 }
 

@@ -8,6 +8,7 @@ import { parseJson } from "../model/json.ts";
 import { describeError, type Problem, TriplineError } from "../model/problem.ts";
 import { type Data, isData } from "../model/value.ts";
 import { liveExecutions } from "../store/queries/executions.ts";
+import { lastExecutions } from "../store/queries/overview.ts";
 import type { ExecutionView } from "./executions/shapes.ts";
 import { startByHand } from "./executions/start.ts";
 import { fullView } from "./executions/view.ts";
@@ -85,7 +86,11 @@ export async function runToEnd(
       pause(LOOK_EVERY_MS, undefined, { ref: false }),
     ]);
   }
-  return fullView({ service, mask: service.surroundings.mask, origin: "" }, await requireExecution(service, id));
+  // A retry may have put a new execution in its place.
+  const [last] = await lastExecutions(service.store.read, [flow.key]);
+  const first = await requireExecution(service, id);
+  const ended = first.state === "RETRIED" && last ? await requireExecution(service, last.id) : first;
+  return fullView({ service, mask: service.surroundings.mask, origin: "" }, ended);
 }
 
 async function chooseTrigger(

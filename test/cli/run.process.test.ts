@@ -115,6 +115,12 @@ describe("tripline run", () => {
     expect([code, stdout]).toEqual([0, expect.stringContaining("test/child log: from below")]);
   });
 
+  it("reports on the execution that a retry made", async () => {
+    const retry = { type: "constant", interval: "PT0.01S", maxAttempts: 2, behavior: "CREATE_NEW_EXECUTION" };
+
+    expect((await run({ retry, tasks: [failing()] }, ["--json"])).json().state.current).toBe("FAILED");
+  });
+
   it("ends at a pause that nobody could resume", async () => {
     expect(await run({ tasks: [{ id: "ask", type: "core.flow.Pause" }] })).toMatchObject({
       code: 1,

@@ -186,15 +186,21 @@ describe("a request's body", () => {
   it("is put off while others fill the room for bodies, which they give back when they are cut short", async () => {
     const size = 8 * 1024 * 1024;
     await using served = await startWithLimit({ maxBodySize: size });
-    const stalled = await Promise.all(
-      Array.from({ length: 8 }, () => rawRequest(served.api, `content-length: ${size}`)),
-    );
-    await Promise.all(stalled.map(({ socket }) => new Promise((sent) => socket.write(Buffer.alloc(size - 1), sent))));
+    const sendAllButOneByte = async () => {
+      const request = await rawRequest(served.api, `content-length: ${size}`);
+      await new Promise((sent) => request.socket.write(Buffer.alloc(size - 1, "x"), sent));
+      return request;
+    };
+    const stall = (count: number) => Promise.all(Array.from({ length: count }, sendAllButOneByte));
 
-    await expect.poll(async () => (await push(served.api, "x".repeat(9))).status).toBe(503);
-    for (const { socket } of stalled) socket.destroy();
+    const tooMany = await stall(9);
+    await expect.poll(() => tooMany.map(({ received }) => received()).join()).toContain("HTTP/1.1 503");
+    for (const { socket } of tooMany) socket.destroy();
+    await push(served.api, "{}");
 
-    await expect.poll(async () => (await push(served.api, "x".repeat(size))).status).toBe(200);
+    const later = await stall(4);
+    for (const { socket } of later) socket.write("x");
+    for (const { received } of later) await expect.poll(received).toMatch(/^HTTP\/1.1 200/);
     expect(served.complaints).toEqual([]);
   });
 });

@@ -166,3 +166,14 @@ describe.each(stores)("searching on $name", (store) => {
     });
   });
 });
+
+describe("a search", () => {
+  it("refuses a filter that it would otherwise ignore, and passes over other parameters", async () => {
+    await using served = await startServed();
+    const ask = (query: string) => served.api.ask(`GET /executions/search?${query}`);
+
+    expect(await ask("states=FAILED")).toMatchObject({ status: 422, body: { fix: 'Did you mean "state"?' } });
+    expect((await ask("filters[state][EQUALS]=FAILED")).status).toBe(422);
+    expect((await ask("sort=state.startDate:desc&_=1")).status).toBe(200);
+  });
+});
