@@ -20,15 +20,21 @@ export async function runKafkaTool(mainClass: string, args: string[], input = ""
   return (await running).stdout;
 }
 
+interface KafkaOptions {
+  settings?: Record<string, string | number>;
+  /** Besides the plain one, such as `SSL://127.0.0.1:9093`. */
+  listeners?: string[];
+}
+
 /** One process that is both broker and controller. `settings` are added to, or replace, its server.properties. */
-export async function startKafka({ settings = {} }: { settings?: Record<string, string | number> } = {}) {
+export async function startKafka({ settings = {}, listeners = [] }: KafkaOptions = {}) {
   const [port, controllerPort] = await Promise.all([freePort(), freePort()]);
   const broker = `127.0.0.1:${port}`;
   const folder = await scratchFolder("kafka");
   const properties = {
     "process.roles": "broker,controller",
     "node.id": 1,
-    listeners: `PLAINTEXT://${broker},CONTROLLER://127.0.0.1:${controllerPort}`,
+    listeners: [`PLAINTEXT://${broker}`, `CONTROLLER://127.0.0.1:${controllerPort}`, ...listeners].join(),
     "controller.listener.names": "CONTROLLER",
     "controller.quorum.voters": `1@127.0.0.1:${controllerPort}`,
     "log.dirs": join(folder, "data"),
