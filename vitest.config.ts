@@ -1,15 +1,21 @@
 import { defineConfig } from "vitest/config";
 import { builtSqliteThread } from "./test/support/run/builds.ts";
 
-// `--mode quick` leaves out everything that starts a server or the built service.
+/** `--mode quick` is for every few edits: the core, on SQLite, with no server and no built service. */
+const quick = {
+  include: ["test/{app,calendar,control,expression,flow,intake,jobs,model,operations,runner,store}/**/*.test.ts"],
+  exclude: ["**/*.server.test.ts", "**/*.process.test.ts"],
+  env: { TRIPLINE_TEST_STORES: "sqlite" },
+  // Loads the service once for each worker, not once for each file.
+  isolate: false,
+};
+
 export default defineConfig(({ mode }) => ({
   plugins: [builtSqliteThread()],
   // Rewrites `await using`, which Node 20 cannot parse.
   oxc: { target: "node20" },
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: mode === "quick" ? ["**/*.server.test.ts", "**/*.process.test.ts"] : [],
-    env: mode === "quick" ? { TRIPLINE_TEST_STORES: "sqlite" } : {},
     globalSetup: "test/support/run/global-setup.ts",
     setupFiles: "test/support/run/each-file.ts",
     // Tests spend much of their time waiting on other processes, so no core is held back for the runner.
@@ -18,5 +24,6 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 120_000,
     hookTimeout: 240_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
+    ...(mode === "quick" && quick),
   },
 }));
