@@ -34,7 +34,7 @@ export async function startPodman({ sharing = [] as string[], wholeImages = fals
       tmp_dir = "${folder}/tmp"`,
     CONTAINERS_STORAGE_CONF: `
       [storage]
-      driver = "vfs"
+      driver = "${wholeImages ? "overlay" : "vfs"}"
       graphroot = "${folder}/graph"
       runroot = "${folder}/run"`,
     CONTAINERS_REGISTRIES_CONF: `
