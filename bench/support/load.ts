@@ -32,7 +32,7 @@ export interface LoadResult {
 
 let nextNumber = 1;
 
-function orderBody(n: number, filler: string): string {
+export function orderBody(n: number, filler: string): string {
   const customer = '"user":{"id":88,"name":"Customer 88","email":"88@shop.example"}';
   const lines = '"items":[{"sku":"TEA-12","qty":3,"price":450},{"sku":"MUG-04","qty":1,"price":1200}]';
   return `{"n":${n},"sentAt":${Date.now()},"type":"order.placed",${customer},${lines},"note":"${filler}"}`;
@@ -71,7 +71,7 @@ export async function sendLoad(load: Load): Promise<LoadResult> {
     return `${head}content-length: ${body.length}\r\n\r\n${body}`;
   }
 
-  const useConnection = (): Promise<void> =>
+  const keepSending = (): Promise<void> =>
     new Promise((resolve, reject) => {
       const socket = connect(Number(port), hostname).on("error", reject);
       const send = (index: number): void => {
@@ -92,7 +92,7 @@ export async function sendLoad(load: Load): Promise<LoadResult> {
       next();
     });
 
-  await Promise.all(Array.from({ length: connections }, useConnection));
+  await Promise.all(Array.from({ length: connections }, keepSending));
   const accepted = events - counts.refused;
   while (sink && latencies.length < accepted && performance.now() - lastProgress < GIVE_UP_AFTER_MS) await sleep(20);
   const seconds = (lastProgress - began) / 1000;
