@@ -3,7 +3,7 @@ import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { VERSION } from "../model/version.ts";
 import { operations } from "../operations/index.ts";
-import type { Metrics } from "../operations/metrics.ts";
+import type { Metrics } from "../operations/metrics/metrics.ts";
 import { API_BASES } from "../operations/routes.ts";
 import { createApi, noRoute } from "./api.ts";
 import { authenticate } from "./credentials.ts";
@@ -33,7 +33,7 @@ export function createRoutes(parts: HttpParts): RequestListener {
   app.get("/metrics", async (exchange) => {
     const isKnown = exchange.req.header("authorization") !== undefined;
     if (isKnown) await authenticate(parts, exchange);
-    loading ??= import("../operations/metrics.ts").then(({ Metrics }) => new Metrics(parts.service));
+    loading ??= import("../operations/metrics/metrics.ts").then(({ Metrics }) => new Metrics(parts.service));
     const metrics = await loading;
     return toResponse({
       status: 200,

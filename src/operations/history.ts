@@ -1,4 +1,5 @@
 // What the lists of executions and events have in common.
+
 import { z } from "zod";
 import { type FlowKey, splitFlowKey } from "../model/execution.ts";
 import { firstIdAt } from "../model/ids.ts";
@@ -7,6 +8,7 @@ import type { Reader } from "../store/dialect.ts";
 import { everyFlowKey, type HistoryFilter } from "../store/queries/history.ts";
 import { COUNT_CAP, type Search, search } from "../store/queries/search.ts";
 import { endTime, instant, iso, listOf, pageFields, recordId, startTime } from "./fields.ts";
+import { withoutSealed } from "./masks.ts";
 import type { Context } from "./operation.ts";
 
 const TEXT_SEARCH_DAYS = 7;
@@ -61,11 +63,13 @@ export async function toHistoryFilter(given: Given, context: Context): Promise<H
   const wanted = given.q?.trim();
   const since =
     wanted && startDate === undefined ? (endDate ?? host.clock.now()) - TEXT_SEARCH_DAYS * 86_400_000 : undefined;
+  const mask = (stored: string, flow: FlowKey): string =>
+    withoutSealed(context.service, stored, [flow], context).mask(stored);
   const end = endDate === undefined ? NO_END : firstIdAt(endDate + 1);
   return {
     flows: await matchingFlows(store.read, given),
     triggerId,
-    text: wanted ? { wanted, masker: context } : undefined,
+    text: wanted ? { wanted, mask } : undefined,
     first: firstIdAt(startDate ?? since ?? 0),
     beyond: [before, end].sort()[0] ?? NO_END,
     since: iso(since),

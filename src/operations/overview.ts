@@ -11,10 +11,18 @@ import { readBacklog } from "./backlog.ts";
 import { briefViews } from "./executions/search.ts";
 import { execution } from "./executions/shapes.ts";
 import { instant, iso } from "./fields.ts";
+import { countBroken } from "./flows/view.ts";
 import { NO_END } from "./history.ts";
 import { defineOperation } from "./operation.ts";
 import type { Service } from "./service.ts";
-import { HEALTHS, type TriggerStatus, trigger, triggerStatuses, triggerView } from "./triggers/view.ts";
+import {
+  HEALTHS,
+  type TriggerStatus,
+  type TriggerView,
+  trigger,
+  triggerStatuses,
+  triggerView,
+} from "./triggers/view.ts";
 
 const LISTED = 10;
 
@@ -117,12 +125,11 @@ export const getOverview = defineOperation({
 
     const statuses = everyStatus.filter(({ flow }) => flow.key === (key ?? flow.key));
     const withHealth = (wanted: string): TriggerStatus[] => statuses.filter(({ health }) => health === wanted);
-    const views = (some: TriggerStatus[]) =>
+    const views = (some: TriggerStatus[]): Promise<TriggerView[]> =>
       Promise.all(some.slice(0, LISTED).map((status) => triggerView(status, context)));
     const timed = statuses.filter(
       ({ trigger, row, health }) => trigger.definition.timetable && row.next && health !== "PAUSED",
     );
-    const reports = service.flows.problems().filter(({ flow }) => flow === (key ?? flow));
     return {
       ...runs,
       live,
@@ -136,7 +143,7 @@ export const getOverview = defineOperation({
       failingTriggers: await views(withHealth("FAILING")),
       nextFirings: await views(timed.sort((first, second) => (first.row.next ?? 0) - (second.row.next ?? 0))),
       flows: [...service.flows.all()].length,
-      brokenFlows: reports.filter(({ problems }) => problems.some(({ severity }) => severity === "error")).length,
+      brokenFlows: countBroken(service, key),
     };
   },
 });

@@ -60,6 +60,7 @@ describe("what the API shows", () => {
     await served.finished(run.id);
 
     expect(await everythingShown(served.api, run)).not.toMatch(/swordfish|encrypted:/);
+    for (const list of ["executions", "events"]) expect((await served.api.ok(`GET /${list}?q=swordf`)).total).toBe(0);
     expect(await served.api.ok(`GET /executions/${run.id}`)).toMatchObject({
       inputs: { pin: "******" },
       taskRunList: [{ outputs: { value: "is ******" } }, {}],

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Flow } from "../../flow/compiled.ts";
 import { type FlowOutline, outlineOf, type TaskOutline } from "../../flow/outline.ts";
+import type { FlowKey } from "../../model/execution.ts";
 import { type Masker, maskValue } from "../../model/masking.ts";
 import type { Problem } from "../../model/problem.ts";
 import { hasRole } from "../../model/roles.ts";
@@ -10,6 +11,7 @@ import { labelsView } from "../executions/view.ts";
 import { data, problem } from "../fields.ts";
 import { withoutPushKeys } from "../masks.ts";
 import type { Context } from "../operation.ts";
+import type { Service } from "../service.ts";
 
 const part = z.object({
   id: z.string(),
@@ -58,6 +60,12 @@ export const flowDetail = flowSummary
 
 export function problemsView(problems: Problem[], masker: Masker): Problem[] {
   return problems.map((each) => ({ ...each, problem: masker.mask(each.problem), fix: maskValue(each.fix, masker) }));
+}
+
+/** How many files and stored flows have errors: of all, or for one flow. */
+export function countBroken({ flows }: Service, only?: FlowKey): number {
+  const reports = flows.problems().filter(({ flow }) => flow === (only ?? flow));
+  return reports.filter(({ problems }) => problems.some(({ severity }) => severity === "error")).length;
 }
 
 function outlineView(flow: Flow, { mask }: Masker): FlowOutline {

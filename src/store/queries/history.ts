@@ -3,7 +3,6 @@
 
 import type { Outcome } from "../../model/event.ts";
 import type { FlowKey, Labels } from "../../model/execution.ts";
-import type { Masker } from "../../model/masking.ts";
 import type { State } from "../../model/states.ts";
 import type { Reader } from "../dialect.ts";
 import { executionLabels, labelKeys } from "../labels.ts";
@@ -17,8 +16,8 @@ export interface HistoryFilter extends IdRange {
   /** Undefined for all. */
   flows?: FlowKey[];
   triggerId?: string;
-  /** It is looked for in what the masker lets through, or else guesses would spell out a secret. */
-  text?: { wanted: string; masker: Masker };
+  /** It is looked for in what `mask` lets through, or else guesses would spell out a secret. */
+  text?: { wanted: string; mask(stored: string, flow: FlowKey): string };
 }
 
 export interface ExecutionFilter extends HistoryFilter {
@@ -33,9 +32,11 @@ export interface EventFilter extends HistoryFilter {
 const joined = (...columns: string[]): string =>
   columns.map((column) => `coalesce(substr(${column}, 1, ${SEARCHED_LENGTH}), '')`).join(" || ' ' || ");
 
-const EVENT_TEXT = joined("id", "flow", "executionId", "subject", "reason", "data");
+// Each begins with the flow, and holds the execution's inputs, from which the mask learns its SECRET values.
+const ITS_INPUTS = "(SELECT particulars FROM executions WHERE executions.id = events.executionId)";
+const EVENT_TEXT = joined("flow", "id", "executionId", "subject", "reason", "data", ITS_INPUTS);
 const ITS_EVENT = `(SELECT ${joined("events.id", "subject", "data")} FROM events WHERE events.id = executions.eventId)`;
-const EXECUTION_TEXT = `${joined("id", "flow", "particulars", "outputs")} || ' ' || coalesce(${ITS_EVENT}, '')`;
+const EXECUTION_TEXT = `${joined("flow", "id", "particulars", "outputs")} || ' ' || coalesce(${ITS_EVENT}, '')`;
 
 const IS_RUNNING: Condition = {
   sql: "id IN (SELECT id FROM jobs WHERE kind = 'execution' AND epoch > 0) AND state || '' = 'RUNNING'",
@@ -112,7 +113,8 @@ function commonTests({ triggerId, text }: HistoryFilter, searched: string): { te
   if (!text) return { tests };
   // Payloads are stored inside JSON.
   const wanted = JSON.stringify(text.wanted).slice(1, -1);
-  const keeps = (found: string): boolean => foldCase(text.masker.mask(found)).includes(foldCase(wanted));
+  const keeps = (found: string): boolean =>
+    foldCase(text.mask(found, found.slice(0, found.indexOf(" ")))).includes(foldCase(wanted));
   return { tests: [...tests, contains(searched, "text", wanted)], sieve: { text: searched, keeps } };
 }
 

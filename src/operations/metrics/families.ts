@@ -1,16 +1,11 @@
-import { collectDefaultMetrics, type Metric, Registry } from "prom-client";
-import { OUTCOMES } from "../model/event.ts";
-import { splitFlowKey } from "../model/execution.ts";
-import { FINAL_STATES } from "../model/states.ts";
-import { addCounts, type Counts, countsOf, DURATION_BOUNDS_MS, type FlowCounts } from "../store/counts.ts";
-import { type Backlog, readBacklog } from "./backlog.ts";
-import type { Service } from "./service.ts";
-import { HEALTHS, type TriggerStatus, triggerStatuses } from "./triggers/view.ts";
+import { OUTCOMES } from "../../model/event.ts";
+import { splitFlowKey } from "../../model/execution.ts";
+import { FINAL_STATES } from "../../model/states.ts";
+import { addCounts, type Counts, countsOf, DURATION_BOUNDS_MS, type FlowCounts } from "../../store/counts.ts";
+import type { Backlog } from "../backlog.ts";
+import { HEALTHS, type TriggerStatus } from "../triggers/view.ts";
 
-/** Flows and triggers beyond this many are summed up without their names. */
-const MOST_NAMED = 500;
-/** Scrapes that come sooner than this after another share its reads, so that nobody can load the store with them. */
-const FRESH_MS = 500;
+const DURATION = "tripline_execution_duration_seconds";
 
 type Labels = Record<string, string>;
 
@@ -21,66 +16,15 @@ interface Sample {
   metricName?: string;
 }
 
-interface Family {
+/** A metric with its samples, in the shape that prom-client prints. */
+export interface Family {
   name: string;
   type: "counter" | "gauge" | "histogram";
   help: string;
   values: Sample[];
 }
 
-interface StoreFacts extends Backlog {
-  triggers: TriggerStatus[];
-}
-
-/** Prometheus metrics. Nothing is counted for their sake until a scrape: it reads what the store has counted anyway. */
-export class Metrics {
-  readonly contentType = Registry.PROMETHEUS_CONTENT_TYPE;
-  private readonly process = new Registry();
-  private facts: { at: number; read: Promise<StoreFacts | undefined> } | undefined;
-
-  constructor(private readonly service: Service) {
-    collectDefaultMetrics({ register: this.process, eventLoopMonitoringPrecision: 100 });
-  }
-
-  /** Without `named` there are only totals, which tell a stranger no flow's name. */
-  async text(named: boolean): Promise<string> {
-    const mostNamed = named ? MOST_NAMED : 0;
-    const facts = await this.storeFacts();
-    const now = this.service.host.clock.now();
-    const families = [
-      ...countedFamilies(this.service.store.counts, mostNamed),
-      gauge("tripline_store_up", "Whether the store answered this scrape.", [{ labels: {}, value: facts ? 1 : 0 }]),
-      ...(facts ? [...backlogFamilies(facts, now), ...triggerFamilies(facts.triggers, mostNamed)] : []),
-      gauge("tripline_flow_errors", "Flow files and stored flows that have errors.", [
-        { labels: {}, value: this.brokenFlows() },
-      ]),
-    ];
-    const registry = new Registry();
-    for (const family of families)
-      registry.registerMetric({ name: family.name, get: () => family } as unknown as Metric);
-    return `${await registry.metrics()}\n${await this.process.metrics()}`;
-  }
-
-  private brokenFlows(): number {
-    return this.service.flows.problems().filter(({ problems }) => problems.some(({ severity }) => severity === "error"))
-      .length;
-  }
-
-  private storeFacts(): Promise<StoreFacts | undefined> {
-    const { service } = this;
-    if (!this.facts || performance.now() - this.facts.at > FRESH_MS) {
-      const read = Promise.all([readBacklog(service), triggerStatuses(service)]).then(
-        ([backlog, triggers]) => ({ ...backlog, triggers }),
-        // The rest matters most when the store is down.
-        () => undefined,
-      );
-      this.facts = { at: performance.now(), read };
-    }
-    return this.facts.read;
-  }
-}
-
-function gauge(name: string, help: string, values: Sample[]): Family {
+export function gauge(name: string, help: string, values: Sample[]): Family {
   return { name, type: "gauge", help, values };
 }
 
@@ -90,7 +34,7 @@ function flowLabels(key: string): Labels {
   return { namespace, flow: flowId };
 }
 
-function countedFamilies(counts: Counts, mostNamed: number): Family[] {
+export function countedFamilies(counts: Counts, mostNamed: number): Family[] {
   // Flows keep their place in the map, so one that has a name in a scrape has it in every later one.
   const bounded: Counts = new Map();
   for (const [index, [flow, more]] of [...counts].entries())
@@ -125,8 +69,6 @@ function countedFamilies(counts: Counts, mostNamed: number): Family[] {
   ];
 }
 
-const DURATION = "tripline_execution_duration_seconds";
-
 function durationSamples({ durations, milliseconds }: FlowCounts, labels: Labels): Sample[] {
   let count = 0;
   const buckets = [...DURATION_BOUNDS_MS.map((bound) => String(bound / 1000)), "+Inf"].map((le, index) => {
@@ -140,7 +82,7 @@ function durationSamples({ durations, milliseconds }: FlowCounts, labels: Labels
   ];
 }
 
-function backlogFamilies({ live, oldest }: StoreFacts, now: number): Family[] {
+export function backlogFamilies({ live, oldest }: Backlog, now: number): Family[] {
   const byState = Object.entries(live).map(([state, value]) => ({ labels: { state }, value }));
   const age = Math.max(0, now - (oldest ?? now)) / 1000;
   return [
@@ -151,7 +93,7 @@ function backlogFamilies({ live, oldest }: StoreFacts, now: number): Family[] {
   ];
 }
 
-function triggerFamilies(statuses: TriggerStatus[], mostNamed: number): Family[] {
+export function triggerFamilies(statuses: TriggerStatus[], mostNamed: number): Family[] {
   const samples = (of: (status: TriggerStatus) => number | null): Sample[] =>
     statuses.slice(0, mostNamed).flatMap((status) => {
       const value = of(status);
