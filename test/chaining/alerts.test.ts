@@ -33,7 +33,7 @@ describe.each(stores)("alerts on $name", (store) => {
     await test.service.restart();
     await test.pass("PT10S");
     expect(await test.alerts()).toMatchObject([
-      { kind: "TRIGGER_FAILING", flowId: "flow", triggerId: "hook", message: /MISSING/ },
+      { kind: "TRIGGER_FAILING", flowId: "flow", triggerId: "hook", message: expect.stringMatching(/MISSING/) },
     ]);
 
     await test.service.deploy({ triggers: [hook()] });
@@ -48,7 +48,9 @@ describe.each(stores)("alerts on $name", (store) => {
     expect(await test.kinds()).toEqual([]);
     await test.pass("PT2M");
     await test.pass("PT5H");
-    expect(await test.alerts()).toMatchObject([{ kind: "EVENT_MISSING", message: /No event has come for 1 hour/ }]);
+    expect(await test.alerts()).toMatchObject([
+      { kind: "EVENT_MISSING", message: expect.stringMatching(/No event has come for 1 hour/) },
+    ]);
     expect((await test.service.trigger("hook")).missing).toContain("2030-01-01T09:29:00");
 
     await test.service.push();
@@ -68,7 +70,9 @@ describe.each(stores)("alerts on $name", (store) => {
     await test.pass("PT23H59M");
     expect(await test.kinds()).toEqual([]);
     await test.pass("PT1M");
-    await expect.poll(test.alerts).toMatchObject([{ message: /No event came by 2030-01-02T10:00:00\+01:00/ }]);
+    await expect
+      .poll(test.alerts)
+      .toMatchObject([{ message: expect.stringMatching(/No event came by 2030-01-02T10:00:00\+01:00/) }]);
   });
 
   it("come once for a stuck queue, and again when it is stuck anew", async () => {

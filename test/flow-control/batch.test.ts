@@ -123,7 +123,10 @@ describe.each(stores)("a batch on $name", (store) => {
     await using test = await setUp({ ...flow, inputs: [{ id: "n", type: "INT" }] });
     await test.send("x", 7);
     await expect.poll(test.values).toEqual(["size:7"]);
-    expect((await test.service.events())[0]).toMatchObject({ outcome: "INVALID", reason: /could not start/ });
+    expect((await test.service.events())[0]).toMatchObject({
+      outcome: "INVALID",
+      reason: expect.stringMatching(/could not start/),
+    });
   });
 
   it("drops superseded events, and follows up each of the others until that works", async () => {

@@ -55,7 +55,10 @@ describe.each(stores)("a flow's limits on $name", (store) => {
     );
     await test.send("a1", "a2", "b1");
     await expect.poll(() => test.service.states()).toEqual(["RUNNING", "CANCELLED", "RUNNING"]);
-    expect((await test.service.push({})).json()).toMatchObject({ outcome: "INVALID", message: /concurrency.key/ });
+    expect((await test.service.push({})).json()).toMatchObject({
+      outcome: "INVALID",
+      message: expect.stringMatching(/concurrency.key/),
+    });
   });
 
   it("count manual runs by their inputs", async () => {

@@ -92,9 +92,7 @@ export async function compileAvro(schemaText: string): Promise<AvroSchema> {
     write(value) {
       const given = typeof value === "string" && type.typeName === "record" ? parseJson(value) : value;
       // Cloning fills in defaults, and puts each value of a union on its branch.
-      return type.toBuffer(
-        type.clone(native(given), { wrapUnions: true, coerceBuffers: true, skipMissingFields: false }),
-      );
+      return type.toBuffer(type.clone(native(given), { wrapUnions: true }));
     },
   };
 }

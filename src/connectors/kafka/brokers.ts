@@ -50,6 +50,7 @@ interface UntypedCluster {
 }
 
 interface UntypedBroker {
+  findGroupCoordinator(request: object): Promise<{ coordinator: { nodeId: number } }>;
   listOffsets(request: object): Promise<{ responses: Parameters<typeof offsetsIn>[0] }>;
 }
 
@@ -83,7 +84,7 @@ export class Brokers {
 
   /** The partitions of those of the topics that exist, in order. */
   async partitionsOf(topics: readonly string[] | RegExp): Promise<Partition[]> {
-    const broker = await (this.cluster as unknown as UntypedCluster).brokerPool.findConnectedBroker();
+    const broker = await this.anyBroker();
     // Asked together, one topic that is missing would fail them all. No name at all asks for every topic.
     const asks = topics instanceof RegExp ? [[]] : topics.map((topic) => [topic]);
     const answers = await Promise.all(
@@ -145,6 +146,16 @@ export class Brokers {
       }
     }
     return fetched;
+  }
+
+  // kafkajs's own way of finding it hides why a broker refused.
+  async coordinatorOf(groupId: string): Promise<Broker> {
+    const broker = (await this.anyBroker()) as unknown as UntypedBroker;
+    return this.broker((await broker.findGroupCoordinator({ groupId, coordinatorType: 0 })).coordinator.nodeId);
+  }
+
+  private anyBroker(): Promise<Broker> {
+    return (this.cluster as unknown as UntypedCluster).brokerPool.findConnectedBroker();
   }
 
   private broker(nodeId: number): Promise<Broker> {

@@ -5,7 +5,7 @@ import type { Fetched, RawRecord } from "./records.ts";
 import type { Assignment, Subscription } from "./subscription.ts";
 
 const LOOK_EVERY_MS = 2000;
-const FULL_PAUSE_MS = 50;
+const SHORT_PAUSE_MS = 50;
 /** After a longer wait, what was fetched may belong to a topic that is gone, so it is fetched again. */
 const LONGEST_HOLD_MS = 1000;
 
@@ -28,6 +28,8 @@ export async function follow(subscription: Subscription, sink: Sink, signal: Abo
 class Round {
   private readonly ending = new AbortController();
   private readonly errors: unknown[] = [];
+  /** Readers that have yet to store a fetch. Saying OK before that would end an incident only to begin it again. */
+  private readonly unproven = new Set<Partition[]>();
   private uncommitted: Offsets = new Map();
   private committing: Promise<void> | undefined;
 
@@ -44,7 +46,8 @@ class Round {
     if (signal.aborted) return;
     signal.addEventListener("abort", end);
 
-    const readers = [...groupBy(this.assignment.own, ({ leader }) => leader).values()].map((own) => this.read(own));
+    for (const own of groupBy(this.assignment.own, ({ leader }) => leader).values()) this.unproven.add(own);
+    const readers = [...this.unproven].map((own) => this.read(own));
     await Promise.all([this.watch(), ...readers].map((work) => work.catch(this.fail)));
     await this.committing;
     signal.removeEventListener("abort", end);
@@ -60,11 +63,16 @@ class Round {
     this.ending.abort();
   };
 
+  private rest(milliseconds: number): Promise<void> {
+    return pause(milliseconds, undefined, { signal: this.ending.signal }).catch(() => undefined);
+  }
+
   private async watch(): Promise<void> {
     const { subscription, assignment } = this;
+    while (!this.isOver && this.unproven.size > 0) await this.rest(SHORT_PAUSE_MS);
     while (!this.isOver) {
       this.sink.status({ lag: await subscription.lag(assignment.all), warning: subscription.warning(assignment.all) });
-      await pause(LOOK_EVERY_MS, undefined, { signal: this.ending.signal }).catch(() => undefined);
+      await this.rest(LOOK_EVERY_MS);
       if (this.isOver) return;
       subscription.noteSuccess();
       if (JSON.stringify(await subscription.partitions()) !== JSON.stringify(assignment.all)) this.ending.abort();
@@ -81,7 +89,9 @@ class Round {
         const moved = fetched.filter(({ partition, next }) => next !== positions.get(partitionKey(partition)));
         for (const { partition, next } of moved) positions.set(partitionKey(partition), next);
         await storing;
-        storing = Promise.all(moved.map((each) => this.store(each).catch(this.fail)));
+        storing = Promise.all(moved.map((each) => this.store(each).catch(this.fail))).then(() =>
+          this.unproven.delete(partitions),
+        );
       }
     } finally {
       await storing;
@@ -101,9 +111,11 @@ class Round {
 
   private async waitForRoom(): Promise<void> {
     const since = performance.now();
-    let delay = FULL_PAUSE_MS;
+    let delay = SHORT_PAUSE_MS;
     while (!this.isOver && !(await this.sink.hasRoom())) {
-      await pause(delay, undefined, { signal: this.ending.signal }).catch(() => undefined);
+      // A flow that is behind is no fault of the source.
+      this.unproven.clear();
+      await this.rest(delay);
       delay = Math.min(2 * delay, LONGEST_HOLD_MS);
     }
     if (performance.now() - since > LONGEST_HOLD_MS) this.ending.abort();

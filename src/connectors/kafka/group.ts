@@ -156,7 +156,7 @@ export class Group {
   }
 
   private async findCoordinator(): Promise<Coordinator> {
-    this.coordinator ??= (await this.brokers.cluster.findGroupCoordinator({ groupId: this.groupId })) as Coordinator;
+    this.coordinator ??= (await this.brokers.coordinatorOf(this.groupId)) as Coordinator;
     return this.coordinator;
   }
 }

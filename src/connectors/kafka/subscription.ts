@@ -12,7 +12,7 @@ const BEGUN = "begun";
 /** What happens in any cluster as brokers and members come and go. It is a fault only if it goes on. */
 const PASSING_ERROR = /COORDINATOR|LOAD_IN_PROGRESS|LEADER|UNKNOWN_TOPIC|OFFSET_OUT_OF_RANGE|OFFSET_NOT_AVAILABLE|^$/;
 const REBALANCE = /REBALANCE_IN_PROGRESS|ILLEGAL_GENERATION|UNKNOWN_MEMBER_ID/;
-const QUIET_RETRIES = 3;
+const QUIET_RETRIES = 4;
 
 export interface Selection {
   topics: readonly string[] | RegExp;
