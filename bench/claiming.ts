@@ -6,10 +6,11 @@ import Sqlite from "better-sqlite3";
 import { firstIdAt } from "../src/model/ids.ts";
 import { queryOnce } from "../test/support/servers/postgres.ts";
 import { sendLoad } from "./support/load.ts";
-import { startBenchDatabase } from "./support/postgres.ts";
+import { type BenchDatabase, startBenchDatabase } from "./support/postgres.ts";
 import { printTable, sizeArgument } from "./support/report.ts";
 import { relayFlow, startTripline } from "./support/service.ts";
 import { startSink } from "./support/sink.ts";
+import { cpuMs } from "./support/usage.ts";
 
 const finished = sizeArgument(5_000_000);
 const events = Math.ceil(finished / 200);
@@ -27,32 +28,37 @@ using sink = await startSink();
 // The senders outrun this limit, so nearly every execution waits in the store and is claimed from there.
 const flows = [relayFlow(sink.url, { concurrency: { limit: 50 } })];
 
-async function claimsPerSecond(folder: string, flags: string[]): Promise<number> {
-  await using service = await startTripline({ flows, flags, folder });
+type Figures = Record<"claims/s" | "CPU ms/claim", number>;
+
+async function measure(folder: string, database?: BenchDatabase): Promise<Figures> {
+  await using service = await startTripline({ flows, flags: database?.flags, folder });
   const url = service.hookUrl("relay");
   await sendLoad({ url, sink, events: Math.ceil(events / 4) });
+  const spent = (): number => cpuMs([service.pid]) + (database?.cpuMs() ?? 0);
+  const before = spent();
   const { perSecond, lost } = await sendLoad({ url, sink, events });
   if (lost > 0) throw new Error(`${lost} events were lost.`);
-  return perSecond;
+  return { "claims/s": perSecond, "CPU ms/claim": (spent() - before) / events };
 }
 
-async function compare(flags: string[], addHistory: (folder: string) => unknown): Promise<Record<string, number>> {
+async function compare(name: string, addHistory: (folder: string) => unknown, database?: BenchDatabase): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), "tripline-bench-"));
   try {
-    const before = await claimsPerSecond(folder, flags);
+    const empty = await measure(folder, database);
     await addHistory(folder);
-    const after = await claimsPerSecond(folder, flags);
-    return { "claims/s, no history": before, [`claims/s, ${finished} finished`]: after, ratio: after / before };
+    const full = await measure(folder, database);
+    const ratio = { "claims/s": full["claims/s"] / empty["claims/s"] };
+    printTable({ [`${name}, no history`]: empty, [`${finished} finished`]: full, ratio });
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
 }
 
+await compare("SQLite", (folder) => new Sqlite(join(folder, "data", "tripline.db")).exec(ADD_HISTORY).close());
+
 await using database = await startBenchDatabase();
-printTable({
-  SQLite: await compare([], (folder) => new Sqlite(join(folder, "data", "tripline.db")).exec(ADD_HISTORY).close()),
+async function addSettledHistory(): Promise<void> {
   // A history that grew over weeks would long have been vacuumed and written out.
-  PostgreSQL: await compare(database.flags, async () => {
-    for (const sql of [ADD_HISTORY, "VACUUM ANALYZE", "CHECKPOINT"]) await queryOnce(database.url, sql);
-  }),
-});
+  for (const sql of [ADD_HISTORY, "VACUUM ANALYZE", "CHECKPOINT"]) await queryOnce(database.url, sql);
+}
+await compare("PostgreSQL", addSettledHistory, database);

@@ -44,6 +44,16 @@ describe.each(stores)("retention on $name", (store) => {
     expect(await service.storedFiles()).toEqual([]);
   });
 
+  it("leaves the user's own folders in the storage alone", async () => {
+    await using service = await start();
+    for (const key of ["events/01/31/body", "events/00001/orders/body"])
+      await service.service.storage.write(key, "own");
+
+    await service.passMinutes(15);
+
+    expect(await service.storedFiles()).toHaveLength(2);
+  });
+
   it("keeps what live work, a held event or a dedupe window needs", async () => {
     await using service = await start();
     await service.deploy(
