@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { BackupReport, Flags } from "../../cli/app.ts";
+import { describeError, TriplineError } from "../../model/problem.ts";
 import type { Offline } from "../../operations/offline.ts";
 import * as postgres from "../../store/postgres/transfer.ts";
 import * as sqlite from "../../store/sqlite/transfer.ts";
@@ -21,6 +22,10 @@ export async function withInstallation<T>(flags: Flags, use: (installation: Inst
   const offline = await openOffline(flags);
   try {
     return await use({ settings: { ...settings, data: resolve(settings.data) }, offline });
+  } catch (cause) {
+    if (cause instanceof TriplineError) throw cause;
+    // Such as a full disk or a lost connection, in the words of a database or a bucket.
+    throw new TriplineError("backup.failed", { problem: `It could not be finished: ${describeError(cause)}`, cause });
   } finally {
     await offline[Symbol.asyncDispose]();
   }
