@@ -12,7 +12,7 @@ const everyCommand = (command: Command): Command[] => command.commands.flatMap((
 function examplesOf(command: Command): string[] {
   const help: string[] = [];
   command.configureOutput({ writeOut: (text) => help.push(text) }).outputHelp();
-  return Array.from(help.join("").matchAll(/^ {2}tripline (.*?)(?: +[#<>] .*)?$/gm), ([, line]) => line as string);
+  return Array.from(help.join("").matchAll(/^ {2}tripline (.*?)$/gm), ([, line]) => line as string);
 }
 
 describe("help", () => {
@@ -26,7 +26,11 @@ describe("help", () => {
         line.matchAll(/'([^']*)'|"([^"]*)"|\S+/g),
         ([word, single, double]) => single ?? double ?? word,
       );
-      await expect(program.parseAsync(words, { from: "user" }), line).resolves.toBe(program);
+      const shellsPart = words.findIndex((word) => /^[#<>|]$/.test(word));
+      await expect(
+        program.parseAsync(shellsPart < 0 ? words : words.slice(0, shellsPart), { from: "user" }),
+        line,
+      ).resolves.toBe(program);
     }
   });
 });
