@@ -31,6 +31,15 @@ function condaTool(command: string, ...packages: string[]): Program {
   return { command, path: `bin/${command}`, install: fromConda(...packages), howToGet };
 }
 
+function systemPackage(command: string, ...others: string[]): Program {
+  return {
+    command,
+    path: `usr/bin/${command}`,
+    install: () => Promise.reject(new Error(`${command} must be installed for the whole system.`)),
+    howToGet: `Install the system's packages: ${[command, ...others].join(", ")}.`,
+  };
+}
+
 /** A version of Node, whichever one is on PATH. Its npm lies beside it. */
 function nodeVersion(major: number): Program {
   return { path: "bin/node", install: fromConda(`nodejs=${major}`), howToGet: "Install micromamba." };
@@ -85,12 +94,7 @@ const programs = {
       ]),
     howToGet: "Install Java 17 or later, and Maven.",
   },
-  podman: {
-    command: "podman",
-    path: "usr/bin/podman",
-    install: () => Promise.reject(new Error("Podman must be installed for the whole system.")),
-    howToGet: "Install the `podman` and `runc` packages.",
-  },
+  podman: systemPackage("podman", "runc"),
   registry: {
     command: "docker-registry",
     path: "usr/bin/docker-registry",
@@ -110,12 +114,8 @@ const programs = {
     },
     howToGet: "Install Python 3 with its venv module.",
   },
-  buildah: {
-    command: "buildah",
-    path: "usr/bin/buildah",
-    install: () => Promise.reject(new Error("Buildah must be installed for the whole system.")),
-    howToGet: "Install the `buildah` package.",
-  },
+  buildah: systemPackage("buildah"),
+  haproxy: systemPackage("haproxy"),
   // The root folder of a minimal Debian, to make a base image from where none can be pulled.
   debian: {
     path: ".",
