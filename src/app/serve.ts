@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import type { Flags } from "../cli/app.ts";
 import { print } from "../cli/output.ts";
 import { HttpServer } from "../http/server.ts";
@@ -18,6 +19,8 @@ import { welcome } from "./welcome.ts";
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 
 export async function serve(flags: Flags): Promise<void> {
+  // V8 takes objects that wait for a commit to be long-lived, and would make all their kind in its old space.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const settings = readSettings(flags, process.env);
   requireTokenInCluster(settings);
   let service: Service | undefined;
