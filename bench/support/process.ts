@@ -18,7 +18,9 @@ export async function startProgram(
     stdio: ["ignore", "ignore", "inherit"],
   });
   const exited = once(child, "exit");
-  process.once("exit", () => child.kill("SIGKILL"));
+  const kill = (): boolean => child.kill("SIGKILL");
+  process.once("exit", kill);
+  child.once("exit", () => process.off("exit", kill));
   while (!(await isReady().catch(() => false))) {
     if (child.exitCode !== null) throw new Error(`${command} ended with code ${child.exitCode} before it was ready.`);
     await sleep(5);
