@@ -53,6 +53,8 @@ export interface ControlContext<Config> extends StepContext<Config> {
   readonly startedAt: number;
   /** The extra names that the controls around this one gave it. */
   readonly variables: Data | undefined;
+  /** What `once` has kept under this name, if it has been reached. */
+  recall<T extends Value>(name: string): T | undefined;
   /** Runs tasks in order, stopping after one that fails, and gives the worst state. */
   run(tasks: readonly ChildTask[], branch?: Branch): Promise<FinalState>;
   /** Gives what the resume request sent, or undefined when the time came first. The execution may leave memory. */

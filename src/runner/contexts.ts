@@ -129,6 +129,10 @@ export class ContainerContext extends Context implements ControlContext<Config> 
     super(step, config, step.execution.abort);
   }
 
+  get recall(): <T extends Value>(name: string) => T | undefined {
+    return (name) => this.step.execution.journal.get(this.keyFor("once", name));
+  }
+
   get run(): (tasks: readonly ChildTask[], branch?: Branch) => Promise<FinalState> {
     return (tasks, branch) => this.step.execution.runTasks(tasks as readonly Task[], this.frameOf(branch));
   }

@@ -16,7 +16,7 @@ export async function runCourse(execution: Execution): Promise<Ending> {
   if (flow.afterExecution.length === 0 || verdict.state === "RETRIED") return verdict;
 
   // The halt that led to the verdict is spent.
-  if (decided && execution.halt?.state === decided.state) execution.halt = undefined;
+  if (decided && (execution.halt?.fromInside || execution.halt?.state === decided.state)) execution.halt = undefined;
   execution.verdict = verdict;
   journal.put(VERDICT_KEY, verdict);
   journal.require();

@@ -137,10 +137,12 @@ export class Execution implements ExecutionFacts {
     for (const task of tasks) {
       if (++this.stepCount % STEPS_BETWEEN_BREATHS === 0) this.breathe();
       if (this.breath) await this.breath;
-      if (this.haltIn(frame)) break;
       if (task.disabled) continue;
       const path = task.id + frame.path;
-      const taskRun = this.journal.get<TaskRun>(taskRunKey(path)) ?? this.newTaskRun(task, frame, path);
+      const begun = this.journal.get<TaskRun>(taskRunKey(path));
+      // After an exit, a replay goes back into the containers that it was leaving, for their `finally`.
+      if (this.haltIn(frame) && !(begun && this.halt?.fromInside)) break;
+      const taskRun = begun ?? this.newTaskRun(task, frame, path);
       state = worst(
         state,
         isFinal(taskRun.state) ? taskRun.state : await new Step(this, task, frame, path, taskRun).perform(),
@@ -166,7 +168,7 @@ export class Execution implements ExecutionFacts {
   async wait(waitFor: WaitFor, frame: Frame): Promise<void> {
     if (this.haltIn(frame)) throw new Halted();
     if (waitFor.until !== undefined && waitFor.until <= this.now()) return;
-    await this.waits.wait(waitFor);
+    await this.waits.wait({ ...waitFor, cleansUp: frame.cleansUp });
   }
 
   enterTask(abort: Abort): void {
@@ -229,7 +231,7 @@ export class Execution implements ExecutionFacts {
     this.halt = { ...halt, fromInside: true };
     this.journal.put(EXIT_KEY, this.halt);
     this.journal.require();
-    this.waits.haltAll();
+    this.waits.haltAll({ sparingCleanUp: true });
   }
 
   /** Takes in signals that were sent from outside. */

@@ -76,7 +76,8 @@ export class Step {
     for (;;) {
       if (taskRun.retryAt !== undefined) await this.awaitRetry(taskRun.retryAt);
       const halt = execution.haltIn(this.frame);
-      if (halt) return halt.state;
+      const windsUp = isContainer && halt?.fromInside && taskRun.attempts.at(-1)?.state === "RUNNING";
+      if (halt && !windsUp) return halt.state;
 
       const state = await this.attempt();
       if (state === "SUCCESS" && policy?.warningOnRetry && taskRun.attempts.length > 1) return "WARNING";

@@ -21,6 +21,8 @@ export interface WaitFor {
   key?: string;
   /** How the execution shows meanwhile. */
   shows?: "PAUSED" | "RETRYING";
+  /** It is inside a `finally`. */
+  cleansUp?: boolean;
 }
 
 interface Pending extends WaitFor {
@@ -101,8 +103,11 @@ export class Waits {
     if (pending) this.end(pending);
   }
 
-  haltAll(): void {
-    for (const pending of [...this.pending]) if (pending.until !== 0) this.end(pending, new Halted());
+  haltAll({ sparingCleanUp = false } = {}): void {
+    for (const pending of [...this.pending]) {
+      const isSpared = pending.until === 0 || (sparingCleanUp && pending.cleansUp);
+      if (!isSpared) this.end(pending, new Halted());
+    }
   }
 
   /** Lets go of all timers, whatever was still going on. */

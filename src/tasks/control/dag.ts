@@ -4,8 +4,8 @@ import { suggestFrom } from "../../model/suggest.ts";
 import { type Data, isData } from "../../model/value.ts";
 import { defineControl } from "../../plugin/control.ts";
 import type { CheckContext } from "../../plugin/definition.ts";
-import { childTask, fixed } from "../../plugin/fields.ts";
-import { limitField } from "./branches.ts";
+import { type ChildTask, childTask, fixed } from "../../plugin/fields.ts";
+import { limitField, STARTED } from "./branches.ts";
 import { logging } from "./example-task.ts";
 
 const entry = z.strictObject({
@@ -33,26 +33,36 @@ export const dag = defineControl({
     },
   ],
   container: true,
+  onRestart: { forget: [STARTED] },
   check: checkDependencies,
 
-  async run({ config, run }) {
-    const waiting = new Set(config.tasks);
+  async run({ config, once, recall, run }) {
+    const startedBeforeFailure = recall<string[]>(STARTED);
+    const waiting = new Set(config.tasks.filter(({ task }) => startedBeforeFailure?.includes(task.id) ?? true));
     const running = new Set<Promise<void>>();
+    const started: string[] = [];
     const ended = new Set<string>();
     let state: FinalState = "SUCCESS";
-    do {
-      for (const next of succeeded(state) ? waiting : []) {
+
+    async function runTask(task: ChildTask): Promise<void> {
+      started.push(task.id);
+      const reached = await run([task]);
+      state = worst(state, reached);
+      ended.add(task.id);
+      if (succeeded(reached) || startedBeforeFailure) return;
+      waiting.clear();
+      await once(STARTED, () => started);
+    }
+
+    while (waiting.size + running.size > 0) {
+      for (const next of waiting) {
         if (running.size >= (config.concurrent || Infinity) || !next.dependsOn.every((id) => ended.has(id))) continue;
         waiting.delete(next);
-        const branch: Promise<void> = run([next.task]).then((reached) => {
-          state = worst(state, reached);
-          ended.add(next.task.id);
-          running.delete(branch);
-        });
+        const branch: Promise<void> = runTask(next.task).then(() => void running.delete(branch));
         running.add(branch);
       }
-      if (running.size > 0) await Promise.race(running);
-    } while (running.size > 0 || (waiting.size > 0 && succeeded(state)));
+      await Promise.race(running);
+    }
     return { state };
   },
 });

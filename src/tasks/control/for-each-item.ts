@@ -4,7 +4,7 @@ import type { Data } from "../../model/value.ts";
 import { defineControl } from "../../plugin/control.ts";
 import { deferred } from "../../plugin/fields.ts";
 import { splitFile, splitKeys } from "../files/splitting.ts";
-import { runBranches } from "./branches.ts";
+import { runBranches, STARTED } from "./branches.ts";
 import { callSubflow, refuseOwnFlow, subflowKeys } from "./subflow.ts";
 
 export const forEachItem = defineControl({
@@ -33,14 +33,14 @@ export const forEachItem = defineControl({
     },
   ],
   check: refuseOwnFlow,
-  onRestart: { forget: ["outputs"] },
+  onRestart: { forget: ["outputs", STARTED] },
 
   async run(context) {
     const { config, files, info, once } = context;
     const batches = await once("batches", async () => splitFile(files, (await config.items()).trim(), config.batch));
     const iterations: Record<string, number> = {};
     const rows: Data[] = [];
-    const state = await runBranches(batches, 0, async (items, iteration) => {
+    const state = await runBranches(context, batches, 0, async (items, iteration) => {
       const called = await callSubflow(context, `${iteration}`, { taskrun: { id: info.taskRunId, items, iteration } });
       const ended = called.outputs.state;
       if (ended) iterations[ended] = (iterations[ended] ?? 0) + 1;

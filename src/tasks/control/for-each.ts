@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Value } from "../../model/value.ts";
 import { type ControlContext, type ControlResult, defineControl } from "../../plugin/control.ts";
 import { type ChildTask, type Deferred, deferred, typedValue } from "../../plugin/fields.ts";
-import { limitField, runBranches, taskList } from "./branches.ts";
+import { limitField, runBranches, STARTED, taskList } from "./branches.ts";
 import { logging } from "./example-task.ts";
 import { fromJsonText, itemTexts } from "./items.ts";
 
@@ -11,12 +11,14 @@ const tasks = taskList("Run in order for each item. Their outputs are read as `o
 const exampleTasks = [logging("show", "Region {{ taskrun.value }}")];
 
 async function forEachValue(
-  { config, once, run }: ControlContext<{ tasks: ChildTask[] }>,
+  context: ControlContext<{ tasks: ChildTask[] }>,
   given: Deferred<Value>,
   limit: number,
 ): Promise<ControlResult> {
+  const { config, once, run } = context;
   const items = await once("values", async () => itemTexts(fromJsonText(await given())));
-  return { state: await runBranches(items, limit, (value, iteration) => run(config.tasks, { value, iteration })) };
+  const state = await runBranches(context, items, limit, (value, iteration) => run(config.tasks, { value, iteration }));
+  return { state };
 }
 
 export const forEach = defineControl({
@@ -27,6 +29,7 @@ export const forEach = defineControl({
     { title: "Visit each region", config: { values: ["eu", "us"], concurrencyLimit: 2, tasks: exampleTasks } },
   ],
   container: true,
+  onRestart: { forget: [STARTED] },
 
   run: (context) => forEachValue(context, context.config.values, context.config.concurrencyLimit),
 });
@@ -37,6 +40,7 @@ export const eachSequential = defineControl({
   config: z.strictObject({ value: values, tasks }),
   examples: [{ title: "Visit each region", config: { value: ["eu", "us"], tasks: exampleTasks } }],
   container: true,
+  onRestart: { forget: [STARTED] },
 
   run: (context) => forEachValue(context, context.config.value, 1),
 });
@@ -47,6 +51,7 @@ export const eachParallel = defineControl({
   config: z.strictObject({ value: values, tasks, concurrent: limitField("items", 0) }),
   examples: [{ title: "Visit each region", config: { value: ["eu", "us"], tasks: exampleTasks } }],
   container: true,
+  onRestart: { forget: [STARTED] },
 
   run: (context) => forEachValue(context, context.config.value, context.config.concurrent),
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineControl } from "../../plugin/control.ts";
-import { limitField, runBranches, taskList } from "./branches.ts";
+import { limitField, runBranches, STARTED, taskList } from "./branches.ts";
 import { logging } from "./example-task.ts";
 
 const twoTasks = { tasks: [logging("first", "One"), logging("second", "Two")] };
@@ -21,10 +21,12 @@ export const parallel = defineControl({
   config: z.strictObject({ tasks: taskList("The tasks.").min(1), concurrent: limitField("tasks", 0) }),
   examples: [{ title: "Run two tasks together", config: twoTasks }],
   container: true,
+  onRestart: { forget: [STARTED] },
 
-  run: async ({ config, run }) => ({
-    state: await runBranches(config.tasks, config.concurrent, (task) => run([task])),
-  }),
+  async run(context) {
+    const { config, run } = context;
+    return { state: await runBranches(context, config.tasks, config.concurrent, (task) => run([task])) };
+  },
 });
 
 export const allowFailure = defineControl({

@@ -5,7 +5,7 @@ import { type Data, isData, type Value } from "../../model/value.ts";
 import { type ControlContext, defineControl } from "../../plugin/control.ts";
 import { deferred, typedValue } from "../../plugin/fields.ts";
 import { convert } from "../core/convert.ts";
-import { limitField, runBranches, taskList } from "./branches.ts";
+import { limitField, runBranches, STARTED, taskList } from "./branches.ts";
 import { logging } from "./example-task.ts";
 import { fromJsonText, itemTexts } from "./items.ts";
 
@@ -57,13 +57,13 @@ export const loop = defineControl({
     },
   ],
   container: true,
-  onRestart: { forget: ["outputs"] },
+  onRestart: { forget: ["outputs", STARTED] },
 
   async run(context) {
     const { config, once, files } = context;
     const { values, keys, fromFile } = await once("values", () => readItems(context));
     const results: Data[] = [];
-    const state = await runBranches(values, config.concurrencyLimit, async (value, index) => {
+    const state = await runBranches(context, values, config.concurrencyLimit, async (value, index) => {
       const { state, result } = await runItem(context, { value, index, key: keys?.[index] });
       results[index] = result;
       return state === "FAILED" && !config.transmitFailed ? "SUCCESS" : state;
