@@ -10,6 +10,15 @@ import { noticesFor } from "./notices.mjs";
 const outdir = process.argv[2] ?? "dist";
 const { dependencies } = JSON.parse(await readFile("package.json", "utf8"));
 
+// zod's messages in other languages are half of it, and every start would parse them.
+const englishOnly = {
+  name: "english-only",
+  setup(bundler) {
+    const contents = 'export { default as en } from "./en.js";';
+    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents }));
+  },
+};
+
 await rm(outdir, { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: {
@@ -37,6 +46,7 @@ const { metafile } = await build({
   minifySyntax: true,
   lineLimit: 200,
   legalComments: "none",
+  plugins: [englishOnly],
   metafile: true,
   logLevel: "warning",
 });

@@ -12,20 +12,9 @@ class Thread {
   private closed = false;
 
   // A thread that dies takes the process with it: a restart recovers everything, and limping on would not.
-  private constructor(options: ThreadOptions) {
+  constructor(options: ThreadOptions) {
     this.worker = new Worker(threadUrl, { workerData: options });
     this.worker.on("message", (reply: Reply) => this.settle(reply));
-  }
-
-  static async open(options: ThreadOptions): Promise<Thread> {
-    const thread = new Thread(options);
-    try {
-      await thread.ask({ type: "open" });
-      return thread;
-    } catch (error) {
-      await thread.worker.terminate();
-      throw error;
-    }
   }
 
   ask<Result>(request: Request): Promise<Result> {
@@ -40,7 +29,11 @@ class Thread {
     const closing = this.ask({ type: "close" });
     this.closed = true;
     await closing;
-    await this.worker.terminate();
+    await this.terminate();
+  }
+
+  terminate(): Promise<unknown> {
+    return this.worker.terminate();
   }
 
   private settle(reply: Reply): void {
@@ -56,13 +49,20 @@ class Thread {
 
 /** Opens the embedded store in `folder`: one thread writes, and another reads. */
 export async function openSqlite(folder: string): Promise<Database> {
-  const writer = await Thread.open({ folder, role: "writer" });
-  let reader: Promise<Thread> | undefined;
+  // The threads start side by side, but only the writer can make the file.
+  const writer = new Thread({ folder, role: "writer" });
+  const reader = new Thread({ folder, role: "reader" });
+  try {
+    await writer.ask({ type: "open" });
+    await reader.ask({ type: "open" });
+  } catch (error) {
+    await Promise.all([writer.terminate(), reader.terminate()]);
+    throw error;
+  }
 
   async function queryEach<Row>(sql: string, parameterSets: Parameters[]): Promise<Row[]> {
     if (parameterSets.length === 0) return [];
-    reader ??= Thread.open({ folder, role: "reader" });
-    return (await reader).ask({ type: "query", sql, parameterSets });
+    return reader.ask({ type: "query", sql, parameterSets });
   }
 
   return {
@@ -70,7 +70,7 @@ export async function openSqlite(folder: string): Promise<Database> {
     read: { queryEach, query: (sql, parameters = {}) => queryEach(sql, [parameters]) },
     commit: (batch) => writer.ask<BatchOutcome>({ type: "commit", batch }),
     async close() {
-      await (await reader)?.close();
+      await reader.close();
       await writer.close();
     },
   };
