@@ -28,3 +28,18 @@ export async function rowFileEvent(
   const { uri } = await files.write(id, "messages.ion", allChunks());
   return { id, data: { [countName]: count, uri } };
 }
+
+/** One INVALID event that keeps all that a poll could not decode, or none if there was nothing. */
+export async function undecodedEvents(
+  files: EventFiles,
+  undecoded: { value: Value; error?: string }[],
+  countName: string,
+): Promise<SourceEvent[]> {
+  const event = await rowFileEvent(
+    files,
+    undecoded.map(({ value }) => value),
+    countName,
+  );
+  const reason = `${undecoded.length} of a poll's messages could not be decoded. ${undecoded[0]?.error}`;
+  return event ? [{ ...event, refusal: { outcome: "INVALID", reason } }] : [];
+}

@@ -110,6 +110,21 @@ describe.each(stores)("a batch on $name", (store) => {
     await expect.poll(test.values).toEqual(["replay:1", "maxWait:2"]);
   });
 
+  it("keeps its events from being pruned while they wait and while its execution is kept", async () => {
+    await using test = await setUp(batching({ size: 2 }));
+    await test.send(1, 2, 3);
+    await expect.poll(test.values).toEqual(["size:12"]);
+    await test.service.idle();
+    const { store } = test.service.service;
+    const pruneEvents = async () =>
+      store.commit({ kind: "pruneEvents", ids: (await test.service.events()).map(({ id }) => id) });
+    expect(await pruneEvents()).toEqual([]);
+
+    await store.commit({ kind: "pruneExecutions", ids: (await test.service.executions()).map(({ id }) => id) });
+    await pruneEvents();
+    expect(await test.service.events()).toMatchObject([{ outcome: "BATCHED", data: { rawBody: '{"n":3}' } }]);
+  });
+
   it("lets its execution read its events' files", async () => {
     const value = "{% for event in trigger.events %}{{ read(event.uri) }}{% endfor %}";
     await using test = await setUp(batching({ size: 2 }, { trigger: { fetchType: "STORE" }, task: { value } }));

@@ -71,6 +71,23 @@ describe.each(stores)("a flow's limits on $name", (store) => {
     await expect.poll(() => test.service.states()).toEqual(["RUNNING", "QUEUED", "RUNNING"]);
   });
 
+  it("count subflows, and let one wait for the rate of a flow that waits for it", async () => {
+    const again = { type: "core.flow.Subflow", namespace: "test", flowId: "middle" };
+    await using test = await setUp({
+      inputs: [{ id: "depth", type: "INT" }],
+      rateLimit: { limit: 1, per: "PT1M" },
+      tasks: [{ id: "again", ...again, runIf: "{{ inputs.depth == 0 }}" }],
+    });
+    await test.service.deploy({
+      id: "middle",
+      tasks: [{ id: "back", ...again, flowId: "flow", inputs: { depth: 1 } }],
+    });
+    await test.service.begin({ depth: 0 });
+    await expect.poll(() => test.service.states("test/flow")).toEqual(["RUNNING", "QUEUED"]);
+    await test.pass("PT1M");
+    await expect.poll(() => test.service.states("test/flow")).toEqual(["SUCCESS", "SUCCESS"]);
+  });
+
   it("start no more than the rate in any stretch, also across a restart", async () => {
     await using test = await setUp(limited({ rateLimit: { limit: 2, per: "PT1M" } }));
     await test.send("a1");

@@ -67,6 +67,18 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger", { timeout: 120_000 }, (
     ]);
   });
 
+  it("begins at the end of a topic that is added to it", async () => {
+    const [first, second] = await Promise.all([newTopic(), newTopic()]);
+    await second.send("history");
+    await using service = await startService();
+    await service.deploy({ triggers: [first.trigger({ groupId: second.name })] });
+    await whenHealthy(service);
+    await service.deploy({ triggers: [second.trigger({ topic: [first.name, second.name] })] });
+    await expect.poll(second.committed).toBe(1);
+    await second.send("news");
+    await expect.poll(() => started(service)).toEqual(["news"]);
+  });
+
   it("commits nothing that the store did not take, and runs nothing twice when it reads a record again", async () => {
     const topic = await newTopic();
     await using service = await startService();

@@ -31,6 +31,7 @@ describe("CsvToIon", () => {
     ["a byte order mark, CRLF and blank rows", '\ufeffid,name\r\n\r\n007,"Zoë, ""Z"""\r\n,\r\n1.10,', {}],
     ["semicolons and a spare column", 'id; name;\n007;"Zoë, ""Z""";\n1.10;;\n', {}],
     ["Excel's separator line", 'sep=|\r\nid|name\r\n007|"Zoë, ""Z"""\r\n1.10|\r\n', {}],
+    ["a space after each comma", 'id, name\n007, "Zoë, ""Z"""\n1.10, \n', {}],
     ["a title", `Orders of March\n${clean}`, { skipRows: 1 }],
     ["windows-1252", Buffer.from(clean, "latin1"), { charset: "windows-1252" }],
   ])("reads %s, and keeps every value as it is written", async (_kind, content, keys) => {

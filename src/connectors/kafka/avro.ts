@@ -63,8 +63,9 @@ export async function compileAvro(schemaText: string): Promise<AvroSchema> {
       bytes.writeBigInt64LE(BigInt(value));
       return bytes;
     },
-    fromJSON: Number,
-    toJSON: Number,
+    // Cloning goes through these two.
+    fromJSON: (value: unknown) => value,
+    toJSON: (value: unknown) => value,
     isValid: (value: unknown) => typeof value === "bigint" || Number.isSafeInteger(value),
     compare: (first: number, second: number) => Math.sign(Number(first) - Number(second)),
   });

@@ -73,12 +73,17 @@ export function readProperties(given: Record<string, string>): Properties {
   throw new TriplineError("kafka.bad-property", { problem });
 }
 
-export function ignoredProperties(given: object): string[] {
+function ignoredProperties(given: object): string[] {
   return Object.keys(given).filter((name) => !HONOURED.includes(name));
 }
 
 /** Names each property that has no effect, and each whose value is known to be wrong. */
 export function checkProperties({ properties }: Data, report: (problem: ConfigProblem) => void): void {
+  if (typeof properties === "string") {
+    const problem = "The properties come from one template, so those that have no effect in Tripline cannot be named.";
+    const fix = "Write the map in the flow, with a template for each value that varies.";
+    report({ code: "kafka.unchecked-properties", severity: "warning", path: ["properties"], problem, fix });
+  }
   if (!isData(properties)) return;
   for (const name of ignoredProperties(properties)) {
     if (name === "enable.auto.commit" && String(properties[name]) === "false") continue;

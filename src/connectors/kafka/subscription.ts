@@ -7,7 +7,6 @@ import { Group } from "./group.ts";
 import type { Properties } from "./properties.ts";
 
 const LEAVE_GRACE_MS = 2000;
-const BEGUN = "begun";
 
 /** What happens in any cluster as brokers and members come and go. It is a fault only if it goes on. */
 const PASSING_ERROR = /COORDINATOR|LOAD_IN_PROGRESS|LEADER|UNKNOWN_TOPIC|OFFSET_OUT_OF_RANGE|OFFSET_NOT_AVAILABLE|^$/;
@@ -29,6 +28,13 @@ export interface Selection {
 export interface Memory {
   get(keys: string[]): Promise<Map<string, string>>;
   store(changes: MarkChange[]): Promise<unknown>;
+}
+
+export interface Opening {
+  properties: Properties;
+  selection: Selection;
+  memory?: Memory;
+  signal: AbortSignal;
 }
 
 export interface Assignment {
@@ -63,15 +69,15 @@ export class Subscription {
     signal.addEventListener("abort", this.close);
   }
 
-  static async open(
-    properties: Properties,
-    selection: Selection,
-    signal: AbortSignal,
-    memory?: Memory,
-  ): Promise<Subscription> {
+  /** Keeps a subscription open for as long as `work` takes. */
+  static async use<T>(
+    { properties, selection, memory, signal }: Opening,
+    work: (subscription: Subscription) => Promise<T>,
+  ): Promise<T> {
     const client = await openClient(properties);
     signal.throwIfAborted();
-    return new Subscription(new Brokers(client), selection, memory, signal);
+    const subscription = new Subscription(new Brokers(client), selection, memory, signal);
+    return work(subscription).finally(subscription.close);
   }
 
   private get client(): Client {
@@ -151,7 +157,7 @@ export class Subscription {
     return [...ends].reduce((sum, [key, end]) => sum + Math.max(0, end - (committed?.get(key) ?? end)), 0);
   }
 
-  readonly close = (): Promise<void> => {
+  private readonly close = (): Promise<void> => {
     this.signal.removeEventListener("abort", this.close);
     this.closing ??= Promise.race([this.group?.leave(), pause(LEAVE_GRACE_MS, undefined, { ref: false })])
       // A member that could not say goodbye is dropped when its session runs out.
@@ -160,14 +166,19 @@ export class Subscription {
     return this.closing;
   };
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.close();
-  }
+  /**
+   * Chooses where a new reader begins. A trigger does so once for each topic or pattern that it is given, so
+   * partitions and topics that are made later are read from their start.
+   */
+  private async begin(existing: readonly Partition[]): Promise<Map<string, string>> {
+    const { topics, since, partitions } = this.selection;
+    const begunKey = (topic: string): string => `begun ${topics instanceof RegExp ? topics : topic}`;
+    const keys = topics instanceof RegExp ? [begunKey("")] : topics.map(begunKey);
+    const begun = await this.memory?.get(keys);
+    const fresh = keys.filter((key) => !begun?.has(key));
+    if (fresh.length === 0) return new Map();
 
-  /** Chooses where a new reader begins. A trigger does so once: partitions that come later are read from their start. */
-  private async begin(all: readonly Partition[]): Promise<Map<string, string>> {
-    if ((await this.memory?.get([BEGUN]))?.has(BEGUN)) return new Map();
-    const { since, partitions } = this.selection;
+    const all = existing.filter(({ topic }) => fresh.includes(begunKey(topic)));
     const isFromLatest = this.group && !partitions && this.client.properties["auto.offset.reset"] === "latest";
     const offsets = await this.brokers.offsetsAt(all, since !== undefined || isFromLatest ? LATEST : EARLIEST);
     if (since !== undefined)
@@ -175,7 +186,11 @@ export class Subscription {
 
     const starts = new Map([...offsets].map(([key, offset]) => [key, `start ${offset}`]));
     // Of several nodes that begin at once, the first to store its choice wins.
-    const changes = [...starts, [BEGUN, ""] as const].map(([key, value]) => ({ key, value, expect: null }));
+    const changes = [...starts, ...fresh.map((key) => [key, ""] as const)].map(([key, value]) => ({
+      key,
+      value,
+      expect: null,
+    }));
     await this.memory?.store(changes);
     return starts;
   }

@@ -52,7 +52,7 @@ export async function closeBatch(changes: CloseBatch[], work: Work): Promise<und
 
 async function takeOffQueue({ stretch, execution, refusal }: CloseBatch, { transaction }: Work): Promise<void> {
   if (execution) {
-    const sql = `UPDATE events SET executionId = :executionId WHERE ${STILL_BATCHED}`;
+    const sql = `UPDATE events SET executionId = :executionId, reason = NULL WHERE ${STILL_BATCHED}`;
     await transaction.execute(sql, { ...stretch, executionId: execution.id });
   } else if (refusal) {
     const sql = `UPDATE events SET outcome = :outcome, reason = :reason WHERE ${STILL_BATCHED}`;

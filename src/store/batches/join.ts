@@ -5,7 +5,7 @@ import { type EventRow, events } from "../schema.ts";
 import type { Work } from "../work.ts";
 import { BATCH_JOB, type BatchPlaceRow, type BatchQueueRow, batchPlaces, batchQueues } from "./tables.ts";
 
-export const BATCHED_REASON = "It joined a batch.";
+export const BATCHED_REASON = "It waits for a batch.";
 
 /** Which batch an event joins, and when that batch's job next has to look. */
 export interface BatchTicket {

@@ -1,5 +1,5 @@
 import { pipeline, Readable } from "node:stream";
-import type { Info } from "csv-parse";
+import type { Info, Options } from "csv-parse";
 import { z } from "zod";
 import { describeError, TriplineError } from "../../model/problem.ts";
 import { printRows } from "../../model/rows.ts";
@@ -68,10 +68,7 @@ export const csvToIon = defineTask({
   },
 });
 
-async function layoutOf(
-  text: AsyncIterable<string>,
-  config: Config,
-): Promise<{ delimiter: string; from_line: number }> {
+async function layoutOf(text: AsyncIterable<string>, config: Config): Promise<Options> {
   let start = "";
   for await (const chunk of text) {
     start += chunk;
@@ -87,7 +84,11 @@ async function layoutOf(
       .find((line) => line.trim() !== "") ?? "";
   const countOf = (separator: string): number => firstRow.replace(/"[^"]*"/g, "").split(separator).length;
   const [likeliest = ","] = SEPARATORS.toSorted((first, second) => countOf(second) - countOf(first));
-  return { delimiter: config.fieldSeparator ?? declared ?? likeliest, from_line: skipped + 1 };
+  const delimiter = config.fieldSeparator ?? declared ?? likeliest;
+  // A space after every separator of the first row is how the file was typed, and no part of its values.
+  const laterFields = firstRow.split(delimiter).slice(1);
+  const ltrim = delimiter !== "\t" && laterFields.length > 0 && laterFields.every((field) => field.startsWith(" "));
+  return { delimiter, ltrim, from_line: skipped + 1 };
 }
 
 async function* rowsOf(lines: AsyncIterable<Line>, config: Config): AsyncGenerator<Value> {

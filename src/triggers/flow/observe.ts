@@ -2,6 +2,7 @@ import type { MarkChange } from "../../model/event.ts";
 import { flowKey } from "../../model/execution.ts";
 import { parseJson, toJson } from "../../model/json.ts";
 import type { ExecutionNews } from "../../model/notice.ts";
+import { isFinal } from "../../model/states.ts";
 import { storableKey } from "../../model/storable-key.ts";
 import type { Data } from "../../model/value.ts";
 import type { ObserverContext } from "../../plugin/observer.ts";
@@ -30,11 +31,9 @@ interface Progress {
 export async function observeExecution(context: Context): Promise<SourceEvent | undefined> {
   const { config, filters, info, notice } = context;
   const news = notice.data as ExecutionNews;
-  const event = {
-    identity: `${news.executionId} ${news.state} ${news.pausedAt ?? ""}`,
-    subject: news.executionId,
-    data: news,
-  };
+  // An execution may announce a live state again when it is taken up anew. An end is announced once.
+  const identity = isFinal(news.state) ? undefined : `${news.executionId} ${news.state} ${news.pausedAt ?? ""}`;
+  const event = { identity, subject: news.executionId, data: news };
   const filtered = (reason: string): SourceEvent => ({ ...event, refusal: { outcome: "FILTERED", reason } });
   // A trigger that hears of every flow would otherwise keep an event for each execution in the service.
   const passedOver = (reason: string): SourceEvent | undefined =>

@@ -2,19 +2,24 @@ import { z } from "zod";
 import { createDecoder } from "../../connectors/kafka/decode.ts";
 import { Drain, rowOf } from "../../connectors/kafka/drain.ts";
 import { checkRead, pollFields, readConfig } from "../../connectors/kafka/fields.ts";
-import { readMarks } from "../../connectors/kafka/subscription.ts";
+import { readMarks, Subscription } from "../../connectors/kafka/subscription.ts";
 import { duration } from "../../plugin/fields.ts";
-import { defineTrigger, hasRoom, type SourceEvent } from "../../plugin/trigger.ts";
-import { rowFileEvent } from "../row-file-event.ts";
-import { sourceOf, subscribe } from "./subscribe.ts";
+import type { EventFiles } from "../../plugin/ports.ts";
+import { defineTrigger, hasRoom, type SourceContext, type SourceEvent } from "../../plugin/trigger.ts";
+import { rowFileEvent, undecodedEvents } from "../row-file-event.ts";
+import { openingOf, sourceOf } from "./opening.ts";
+
+const config = readConfig.extend({
+  ...pollFields,
+  interval: duration().prefault("PT60S").describe("The time between polls."),
+});
+
+type Context = SourceContext<z.output<typeof config>>;
 
 export const kafkaTrigger = defineTrigger({
   type: "kafka.Trigger",
   summary: "Polls a Kafka topic, and starts a flow with a file of the new records.",
-  config: readConfig.extend({
-    ...pollFields,
-    interval: duration().prefault("PT60S").describe("The time between polls."),
-  }),
+  config,
   event: z.object({
     messagesCount: z.int().describe("How many records there are."),
     uri: z.string().describe("A row file. Each row has the fields that `kafka.RealtimeTrigger` gives."),
@@ -30,27 +35,25 @@ export const kafkaTrigger = defineTrigger({
   source: sourceOf,
   pollInterval: ({ interval }) => interval,
 
-  async poll(context) {
-    const { config, host, files, signal, emit } = context;
-    await using subscription = await subscribe(context);
-    const assignment = await subscription.persist(() => subscription.assign());
-
-    if (await hasRoom(context)) {
-      const drain = new Drain(subscription, assignment, createDecoder(config, host, signal), config);
-      const good = await rowFileEvent(files, drain.rows(), "messagesCount");
-      const bad = await rowFileEvent(files, drain.undecoded.map(rowOf), "messagesCount");
-      const reason = `${drain.undecoded.length} of a poll's records could not be decoded. ${drain.undecoded[0]?.error}`;
-      const events: (SourceEvent | undefined)[] = [good, bad && { ...bad, refusal: { outcome: "INVALID", reason } }];
-      if (drain.reached.size > 0) {
-        await emit(
-          events.filter((event) => event !== undefined),
-          readMarks(drain.reached),
-        );
-        // Assigning again is what takes stored offsets to the group, here as after a crash.
-        await subscription.persist(() => subscription.assign());
-      }
-    }
-    const lag = await subscription.persist(() => subscription.lag(assignment.all));
-    context.healthy({ lag, warning: subscription.warning(assignment.all) });
-  },
+  poll: (context) => Subscription.use(openingOf(context), (subscription) => pollOnce(context, subscription)),
 });
+
+async function pollOnce(context: Context, subscription: Subscription): Promise<void> {
+  const { config, host, files, signal, emit, healthy } = context;
+  const assignment = await subscription.persist(() => subscription.assign());
+  const drain = new Drain(subscription, assignment, createDecoder(config, host, signal), config);
+  const events = (await hasRoom(context)) ? await eventsOf(drain, files) : [];
+  if (drain.reached.size > 0) {
+    await emit(events, readMarks(drain.reached));
+    // Assigning again is what takes stored offsets to the group, here as after a crash.
+    await subscription.persist(() => subscription.assign());
+  }
+  const lag = await subscription.persist(() => subscription.lag(assignment.all));
+  healthy({ lag, warning: subscription.warning(assignment.all) });
+}
+
+async function eventsOf(drain: Drain, files: EventFiles): Promise<SourceEvent[]> {
+  const good = await rowFileEvent(files, drain.rows(), "messagesCount");
+  const undecoded = drain.undecoded.map((decoded) => ({ value: rowOf(decoded), error: decoded.error }));
+  return [...(good ? [good] : []), ...(await undecodedEvents(files, undecoded, "messagesCount"))];
+}

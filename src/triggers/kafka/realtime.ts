@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { createDecoder, type Decoded } from "../../connectors/kafka/decode.ts";
 import { checkRead, readConfig } from "../../connectors/kafka/fields.ts";
-import { follow } from "../../connectors/kafka/follow.ts";
+import { follow, type Sink } from "../../connectors/kafka/follow.ts";
+import { Subscription } from "../../connectors/kafka/subscription.ts";
 import { defineTrigger, hasRoom, type SourceEvent } from "../../plugin/trigger.ts";
-import { sourceOf, subscribe } from "./subscribe.ts";
+import { openingOf, sourceOf } from "./opening.ts";
 
 export const kafkaRealtimeTrigger = defineTrigger({
   type: "kafka.RealtimeTrigger",
@@ -34,16 +35,12 @@ export const kafkaRealtimeTrigger = defineTrigger({
   async listen(context) {
     const { config, host, signal, emit, healthy } = context;
     const decode = createDecoder(config, host, signal);
-    await using subscription = await subscribe(context);
-    await follow(
-      subscription,
-      {
-        hasRoom: () => hasRoom(context),
-        take: async (partition, records) => emit((await decode(partition, records)).map(eventOf)),
-        status: healthy,
-      },
-      signal,
-    );
+    const sink: Sink = {
+      hasRoom: () => hasRoom(context),
+      take: async (partition, records) => emit((await decode(partition, records)).map(eventOf)),
+      status: healthy,
+    };
+    await Subscription.use(openingOf(context), (subscription) => follow(subscription, sink, signal));
   },
 });
 

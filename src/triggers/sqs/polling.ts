@@ -4,7 +4,7 @@ import { type Round, SqsPoll, sqsPollConfig } from "../../connectors/sqs-reading
 import { duration } from "../../plugin/fields.ts";
 import type { EventFiles } from "../../plugin/ports.ts";
 import { defineTrigger, hasRoom, type SourceEvent } from "../../plugin/trigger.ts";
-import { rowFileEvent } from "../row-file-event.ts";
+import { rowFileEvent, undecodedEvents } from "../row-file-event.ts";
 
 export const sqsTrigger = defineTrigger({
   type: "aws.sqs.Trigger",
@@ -39,12 +39,5 @@ export const sqsTrigger = defineTrigger({
 
 async function eventsOf({ rows, decoded, undecoded }: Round, files: EventFiles): Promise<SourceEvent[]> {
   const good = await rowFileEvent(files, rows, "count");
-  const bad = await rowFileEvent(
-    files,
-    undecoded.map(({ value }) => value),
-    "count",
-  );
-  const reason = `${undecoded.length} of a poll's messages could not be decoded. ${undecoded[0]?.error}`;
-  const events: SourceEvent[] = good ? [{ ...good, covers: decoded }] : [];
-  return bad ? [...events, { ...bad, refusal: { outcome: "INVALID", reason } }] : events;
+  return [...(good ? [{ ...good, covers: decoded }] : []), ...(await undecodedEvents(files, undecoded, "count"))];
 }

@@ -1,16 +1,14 @@
 import { type ReadConfig, selectionOf } from "../../connectors/kafka/fields.ts";
 import { readProperties } from "../../connectors/kafka/properties.ts";
-import { Subscription } from "../../connectors/kafka/subscription.ts";
+import type { Memory, Opening } from "../../connectors/kafka/subscription.ts";
 import type { SourceContext } from "../../plugin/trigger.ts";
 
-/** Connects a trigger, in a group of its own unless it names one. */
-export function subscribe({ config, info, marks, emit, signal }: SourceContext<ReadConfig>): Promise<Subscription> {
+/** How a trigger connects: in a group of its own, unless it names one. */
+export function openingOf({ config, info, marks, emit, signal }: SourceContext<ReadConfig>): Opening {
   const selection = selectionOf(config);
   selection.groupId ??= `tripline.${info.namespace}.${info.flowId}.${info.triggerId}`;
-  return Subscription.open(readProperties(config.properties), selection, signal, {
-    get: (keys) => marks.get(keys),
-    store: (changes) => emit([], changes),
-  });
+  const memory: Memory = { get: (keys) => marks.get(keys), store: (changes) => emit([], changes) };
+  return { properties: readProperties(config.properties), selection, memory, signal };
 }
 
 /**
