@@ -26,6 +26,14 @@ function fromConda(...packages: string[]): Program["install"] {
     run("micromamba", ["create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", ...packages]);
 }
 
+/** Unpacks it, which starts no service. */
+function fromDebian(packageName: string): Program["install"] {
+  return async (folder) => {
+    await mkdir(folder);
+    await run("sh", ["-c", `apt-get download ${packageName} && dpkg -x ${packageName}_*.deb .`], { cwd: folder });
+  };
+}
+
 function condaTool(command: string, ...packages: string[]): Program {
   const howToGet = `Put \`${command}\` on PATH, or install micromamba.`;
   return { command, path: `bin/${command}`, install: fromConda(...packages), howToGet };
@@ -98,10 +106,7 @@ const programs = {
   registry: {
     command: "docker-registry",
     path: "usr/bin/docker-registry",
-    async install(folder) {
-      await mkdir(folder);
-      await run("sh", ["-c", "apt-get download docker-registry && dpkg -x docker-registry_*.deb ."], { cwd: folder });
-    },
+    install: fromDebian("docker-registry"),
     howToGet: "Install the `docker-registry` package.",
   },
   // A Python with pandas, and in `wheels` beside `bin`, Kestra's own package for scripts to install with no index.
@@ -128,7 +133,12 @@ const programs = {
   kubernetes: condaTool("kube-apiserver", "kubernetes-server"),
   etcd: condaTool("etcd", "etcd"),
   compose: condaTool("docker-compose", "docker-compose"),
-  promtool: condaTool("promtool", "prometheus"),
+  promtool: {
+    command: "promtool",
+    path: "usr/bin/promtool",
+    install: fromDebian("prometheus"),
+    howToGet: "Put Prometheus's `promtool` on PATH.",
+  },
   actionlint: condaTool("actionlint", "actionlint"),
   // With its providers beside it, so that it needs no registry.
   tofu: {

@@ -1,0 +1,4 @@
+output "queue" {
+  description = "For the trigger's `notifications.queue`."
+  value       = azurerm_storage_queue.events.name
+}
