@@ -20,7 +20,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   operations: ["flow", "plugin", "expression", "calendar", "intake", "store"],
   importers: ["flow", "calendar"],
   http: ["operations"],
-  cli: ["operations"],
+  cli: ["operations", "importers"],
   ui: ["operations"],
 };
 MAY_IMPORT.app = Object.keys(MAY_IMPORT);

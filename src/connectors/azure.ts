@@ -3,6 +3,12 @@ import { z } from "zod";
 import { describeError, TriplineError } from "../model/problem.ts";
 import { requestTimeoutField } from "./cloud-request.ts";
 
+export const entraFields = {
+  tenantId: z.string().optional().describe("The Microsoft Entra tenant to sign in to."),
+  clientId: z.string().optional().describe("The Entra application or user-assigned managed identity."),
+  clientSecret: z.string().optional().describe("The application's secret. Without it, the machine's identity is used."),
+};
+
 /** The keys that every Azure Storage trigger and task shares. The first kind of credential that is set is used. */
 export const azureConnectionFields = {
   endpoint: z
@@ -13,9 +19,7 @@ export const azureConnectionFields = {
   sharedKeyAccountName: z.string().optional().describe("The account's name, for a shared key."),
   sharedKeyAccountAccessKey: z.string().optional().describe("The account's access key."),
   sasToken: z.string().optional().describe("A shared access signature."),
-  tenantId: z.string().optional().describe("The Microsoft Entra tenant to sign in to."),
-  clientId: z.string().optional().describe("The Entra application or user-assigned managed identity."),
-  clientSecret: z.string().optional().describe("The application's secret. Without it, the machine's identity is used."),
+  ...entraFields,
   requestTimeout: requestTimeoutField,
 };
 
@@ -57,7 +61,11 @@ export async function azureServiceClient<Client, SharedKey>(
   return new Service(url.href, signed ? undefined : await entraIdentity(connection), CLIENT_OPTIONS);
 }
 
-async function entraIdentity({ tenantId, clientId, clientSecret }: AzureConnection): Promise<TokenCredential> {
+export async function entraIdentity({
+  tenantId,
+  clientId,
+  clientSecret,
+}: Pick<AzureConnection, keyof typeof entraFields>): Promise<TokenCredential> {
   const { ClientSecretCredential, DefaultAzureCredential } = await import("@azure/identity");
   if (clientSecret === undefined) return new DefaultAzureCredential({ tenantId, managedIdentityClientId: clientId });
   if (!tenantId || !clientId) throw badConnection("The secret has no application.", 'Set "tenantId" and "clientId".');

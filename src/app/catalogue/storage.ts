@@ -1,5 +1,6 @@
 import { minioTasks, s3Tasks } from "../../tasks/storage/s3.ts";
 
+export { createRun } from "../../tasks/data-factory/create-run.ts";
 export * from "../../tasks/storage/azure-blob.ts";
 export { eventGridTrigger } from "../../triggers/event-grid/trigger.ts";
 export { azureBlobTrigger } from "../../triggers/storage/azure-blob.ts";

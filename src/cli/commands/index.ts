@@ -8,6 +8,7 @@ export const commands: Record<string, () => Promise<{ default: DefineCommand }>>
   run: () => import("./run.ts"),
   next: () => import("./next.ts"),
   eval: () => import("./eval.ts"),
+  import: () => import("./import.ts"),
   status: () => import("./status.ts"),
   flows: () => import("./flows.ts"),
   executions: () => import("./executions.ts"),
