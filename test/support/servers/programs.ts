@@ -100,7 +100,7 @@ const programs = {
         "dependency:copy-dependencies",
         `-DoutputDirectory=${folder}/libs`,
       ]),
-    howToGet: "Install Java 17 or later, and Maven.",
+    howToGet: "Install a JDK, 17 or later, and Maven.",
   },
   podman: systemPackage("podman", "runc"),
   registry: {
