@@ -106,6 +106,10 @@ it.each([
   await expect(checkBackup(await archiveOf(entries))).rejects.toThrow(cause);
 });
 
+it("asks for a file in place of a pipe", async () => {
+  await expect(checkBackup("-")).rejects.toThrow("read twice");
+});
+
 it("overwrites no file unasked, and backs up from no storage but the service's", async () => {
   await using service = await serviceWithOneRun();
   const file = join(scratchFolder(), "notes.txt");

@@ -11,7 +11,7 @@ import { shared } from "../support/run/shared.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { lacks } from "../support/servers/lacks.ts";
 import { startService, stores, type TestService } from "../support/service.ts";
-import { sqlite } from "../support/stores.ts";
+import { postgres, sqlite } from "../support/stores.ts";
 import { HOOK, hookPath, keepDoing, writeFlows } from "../support/traffic.ts";
 import { backUp, emptyPlace, flagsOf, restore } from "./support.ts";
 
@@ -157,6 +157,17 @@ it("brings back people, flows made through the API, the token and the key to SEC
   const replay = await api.ok(`POST /executions/${id}/replay`);
   const output = async () => (await api.ok(`GET /executions/${replay.id}`)).taskRunList?.[0]?.outputs?.value;
   await expect.poll(output).toBe("5");
+});
+
+it.skipIf(await lacks("postgres"))("hands over the key on a move, and leaves the data folder's own alone", async () => {
+  await using old = await startService();
+  const file = await backUp(old.settings, { TRIPLINE_ENCRYPTION_KEY: "the backup's" });
+  const place = { ...(await emptyPlace(postgres)), data: scratchFolder() };
+  await writeFile(join(place.data, "encryption.key"), "the folder's");
+
+  const { keyToSet } = (await restore(file, place, ["--json"])).json();
+  expect(await readFile(keyToSet, "utf8")).toBe("the backup's\n");
+  expect(await readFile(join(place.data, "encryption.key"), "utf8")).toBe("the folder's");
 });
 
 describe.skipIf(await lacks("minio"))("files", () => {

@@ -3,6 +3,7 @@
 //   tables/NAME/PAGE.json     an array of rows
 //   files/KEY                 a file of an execution or an event
 //   totals.json               how many of each came before
+import { stat } from "node:fs/promises";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { describeError, TriplineError } from "../../model/problem.ts";
@@ -46,6 +47,12 @@ export function fileKeyOf({ name }: Entry): string | undefined {
 
 /** Reads a backup from end to end, and refuses it unless it is whole and this version can restore it. */
 export async function checkBackup(file: string): Promise<{ manifest: Manifest; totals: Totals }> {
+  if (file === "-" || !(await stat(file)).isFile()) {
+    throw new TriplineError("restore.no-file", {
+      problem: `${file} is a pipe or a folder, and a backup is read twice: once to check it, and once to load it.`,
+      fix: "Give the path of the file that `tripline backup` wrote.",
+    });
+  }
   let manifest: Manifest | undefined;
   let totals: Totals | undefined;
   const found = { pages: 0, files: 0 };

@@ -8,6 +8,7 @@ import type { Parameters, Transaction } from "../../store/dialect.ts";
 import type { FileStorage } from "../../store/files/storage.ts";
 import type { Table } from "../../store/table.ts";
 import { releaseNodes } from "../../store/transfer.ts";
+import type { Settings } from "../settings.ts";
 import { noteStorage, storageAt, writeMarker } from "../stores.ts";
 import { KEY_FILE, writeDurably } from "../vault.ts";
 import { FILES_AT_ONCE, readArchive, SMALL_BYTES } from "./archive.ts";
@@ -19,37 +20,41 @@ export function restore(file: string, options: BackupOptions): Promise<RestoreRe
   return withInstallation(options, async ({ settings, offline }) => {
     const { manifest, totals } = await checkBackup(file);
     refuseOtherKey(manifest);
-    const { data, database } = settings;
-    const { takenAt, encryptionKey, token } = manifest;
 
-    await mkdir(data, { recursive: true, mode: 0o700 });
+    await mkdir(settings.data, { recursive: true, mode: 0o700 });
     const { transaction, commit, close } = await openReplacement(settings, options.force ?? false);
     try {
       const storage = await storageAt(settings, offline.host, process.env);
       await writeMarker(storage, settings);
       await inParallel(load(file, transaction, storage), FILES_AT_ONCE, ({ key, bytes }) => storage.write(key, bytes));
       await releaseNodes(transaction, offline.host.clock.now());
-      const triggers = await pauseTriggers(transaction, offline, takenAt);
+      const triggers = await pauseTriggers(transaction, offline, manifest.takenAt);
       const [live] = await transaction.query<{ count: number }>(
         "SELECT count(*) AS count FROM jobs WHERE kind = 'execution'",
       );
       await commit();
 
-      // These come last, since until the commit the data that was there needed its own.
-      const keyFile = encryptionKey && !process.env.TRIPLINE_ENCRYPTION_KEY ? join(data, KEY_FILE) : undefined;
-      if (keyFile) writeDurably(keyFile, `${encryptionKey}\n`);
-      if (token) writeDurably(join(data, "token"), `${token}\n`);
-      await noteStorage(settings);
-      return {
-        ...reportOf(settings, takenAt, totals),
-        unfinished: live?.count ?? 0,
-        triggers,
-        keyToSet: database ? keyFile : undefined,
-      };
+      // This comes last, since until the commit the data that was there needed its own key.
+      const keyToSet = await fillDataFolder(settings, manifest);
+      return { ...reportOf(settings, manifest.takenAt, totals), unfinished: live?.count ?? 0, triggers, keyToSet };
     } finally {
       await close();
     }
   });
+}
+
+/** Gives the file with the encryption key, if a person has to pass that on. */
+async function fillDataFolder(settings: Settings, { encryptionKey, token }: Manifest): Promise<string | undefined> {
+  const { data, database } = settings;
+  // Nodes on PostgreSQL read no key from the folder, which may still be that of a SQLite store with its own.
+  const keyFile = join(data, database ? `restored-${KEY_FILE}` : KEY_FILE);
+  const needsKey = encryptionKey !== undefined && !process.env.TRIPLINE_ENCRYPTION_KEY;
+  if (needsKey) writeDurably(keyFile, `${encryptionKey}\n`);
+  if (database) return needsKey ? keyFile : undefined;
+
+  if (token) writeDurably(join(data, "token"), `${token}\n`);
+  await noteStorage(settings);
+  return undefined;
 }
 
 function refuseOtherKey({ encryptionKey }: Manifest): void {
@@ -57,7 +62,7 @@ function refuseOtherKey({ encryptionKey }: Manifest): void {
   if (!given || !encryptionKey || given === encryptionKey) return;
   throw new TriplineError("restore.other-key", {
     problem: "TRIPLINE_ENCRYPTION_KEY is not the key of this backup, so its SECRET values could not be opened.",
-    fix: `Nothing was changed. Restore with that variable unset: the backup's key is then written to ${KEY_FILE}.`,
+    fix: "Nothing was changed. Restore with that variable unset: the backup's key is then put in the data folder.",
   });
 }
 
