@@ -20,6 +20,8 @@ export interface ExecutionRequest {
   id?: string;
   /** `inputs` as given, and `labels` besides the flow's own. */
   particulars?: Particulars;
+  /** The inputs are those of an earlier execution. Parsing them again could change them. */
+  inputsAreChecked?: boolean;
   startAt?: number;
   /** The execution that this one retries. */
   takesGatesOf?: string;
@@ -52,7 +54,8 @@ export interface Ending {
 /** Every execution is made here, whatever starts it. Throws a TriplineError if its inputs are not valid. */
 export function planExecution(request: ExecutionRequest): MaybePromise<PlannedExecution> {
   const { flow, scope, now, trigger, particulars: given, startAt, takesGatesOf } = request;
-  return andThen(flow.resolveInputs(given?.inputs, scope), (inputs) => {
+  const resolving = request.inputsAreChecked ? given?.inputs : flow.resolveInputs(given?.inputs, scope);
+  return andThen(resolving, (inputs) => {
     const labels = given?.labels ? { ...flow.labels, ...given.labels } : flow.labels;
     const execution: NewExecution = { id: request.id ?? newId(now), revision: flow.revision, createdAt: now };
     if (given || inputs || labels) execution.particulars = toJson({ ...given, inputs, labels });

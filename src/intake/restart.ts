@@ -39,9 +39,7 @@ export async function restartExecution(
   const scope = event
     ? storedEventScope(parts, flow, trigger, event.data)
     : new FlowScope(flow, parts.surroundings, () => particulars.trigger ?? {});
-  // Its inputs were checked when it began, and stay as they are.
-  const asBefore = { ...flow, resolveInputs: () => particulars.inputs };
-  const { execution } = await planExecution({ flow: asBefore, trigger, scope, now, id, particulars });
+  const { execution } = await planExecution({ flow, trigger, scope, now, id, particulars, inputsAreChecked: true });
 
   const journal = rewindJournal(ranOn, await readJournal(store.read, row), now);
   const restarted = await store.commit({
@@ -61,6 +59,6 @@ function notRestartable(id: string, why: string): TriplineError {
   return new TriplineError("execution.not-restartable", {
     kind: "conflict",
     problem: `Execution ${id} cannot be restarted: ${why}.`,
-    fix: `Only one that is ${RESTARTABLE.join(" or ")} can. Replay runs any execution again from its start.`,
+    fix: `Only one that is ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(RESTARTABLE)} can. Replay runs any execution again from its start.`,
   });
 }

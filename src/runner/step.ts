@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Task } from "../flow/compiled.ts";
 import { type Attempt, nextAttemptAt, type RetryPolicy, type TaskRun } from "../model/execution.ts";
 import { toJson } from "../model/json.ts";
@@ -90,6 +91,8 @@ export class Step {
       if (!(error instanceof Halted)) throw error;
     });
     this.taskRun.retryAt = undefined;
+    // With no delay, a task that fails at once would keep the event loop to itself.
+    await this.execution.waits.busy(nextTurn());
   }
 
   /** Gives true if this task run is to be attempted again. */
@@ -103,10 +106,10 @@ export class Step {
         execution.exit({ state: "RETRIED", reason: "A new execution will try again.", retryAt });
       return false;
     }
-    const attempts = taskRun.attempts.slice(taskRun.attemptsBeforeRestart);
+    const { attempts, attemptsBeforeRestart = 0 } = taskRun;
     const retryAt = nextAttemptAt(policy, {
-      attempts: attempts.length,
-      firstStartedAt: attempts[0]?.startedAt ?? taskRun.startedAt,
+      attempts: attempts.length - attemptsBeforeRestart,
+      firstStartedAt: attempts[attemptsBeforeRestart]?.startedAt ?? taskRun.startedAt,
       now,
     });
     if (retryAt === undefined || retryAt >= (this.frame.deadline?.time ?? Infinity)) return false;

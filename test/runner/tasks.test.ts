@@ -113,6 +113,30 @@ describe.each(stores)("tasks on $name", (store) => {
     expect(values()).toEqual(["first", "first", "first", "alert"]);
   });
 
+  it("keep their inputs exactly when they are retried as a new execution", async () => {
+    await using service = await startService({ store });
+    await service.deploy({
+      inputs: [{ id: "text", type: "JSON" }],
+      retry: { type: "constant", interval: "PT0S", maxAttempts: 2, behavior: "CREATE_NEW_EXECUTION" },
+      tasks: [fail("boom", { errorMessage: "{{ inputs.text }}" })],
+    });
+
+    await service.begin({ text: '"plain"' });
+
+    await expect.poll(() => service.states()).toEqual(["RETRIED", "FAILED"]);
+    expect((await service.execution((await service.executions())[1]?.id as string)).messages).toEqual(["plain"]);
+  });
+
+  it("can be killed while they are retried with no delay and no limit", async () => {
+    await using service = await startService({ store });
+    await service.deploy({ tasks: [fail("boom", { retry: { type: "constant", interval: "PT0S" } })] });
+    const id = await service.begin();
+
+    await service.kill(id);
+
+    expect((await service.finished(id)).state).toBe("KILLED");
+  });
+
   it("are aborted at their timeout", async () => {
     const { plugin, calls } = probe();
     const clock = manualClock();
