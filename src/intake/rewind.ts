@@ -4,6 +4,7 @@ import type { TaskRun } from "../model/execution.ts";
 import { type State, succeeded } from "../model/states.ts";
 import type { ControlDefinition } from "../plugin/control.ts";
 import {
+  type Child,
   EXIT_KEY,
   isTaskRunKey,
   type JournalEntries,
@@ -76,7 +77,7 @@ function isSetback(
   entries: JournalEntries,
 ): boolean {
   if (kind === "subflow") {
-    const child = entry as { id: string; awaited: boolean };
+    const child = entry as Child;
     const result = entries[signalKey(child.id)] as { state: State } | undefined;
     return child.awaited && !(result && succeeded(result.state));
   }

@@ -6,11 +6,13 @@ import { PREPARED_KEY, VERDICT_KEY } from "../store/journal-keys.ts";
 import type { Execution, Halt } from "./execution.ts";
 import type { Frame } from "./frame.ts";
 import { ExecutionScope } from "./scope.ts";
+import { hideSecretsOfChildren } from "./subflow.ts";
 
 /** Takes an execution through its flow, from the first task to the last of `afterExecution`. */
 export async function runCourse(execution: Execution): Promise<Ending> {
   const { flow, journal } = execution;
   const frame: Frame = { path: "", retry: flow.retry };
+  if (journal.entries.size > 0) hideSecretsOfChildren(execution);
   const decided = journal.get<Ending>(VERDICT_KEY);
   const verdict = decided ?? (await reachVerdict(execution, frame));
   if (flow.afterExecution.length === 0 || verdict.state === "RETRIED") return verdict;
@@ -80,6 +82,7 @@ async function planSuccessor(execution: Execution, { retryAt }: Halt): Promise<v
     now: execution.now(),
     startAt: retryAt,
     takesGatesOf: id,
+    inputsAreChecked: true,
     particulars: {
       ...particulars,
       originalId: particulars.originalId ?? id,

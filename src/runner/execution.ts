@@ -58,6 +58,7 @@ export class Execution implements ExecutionFacts {
   abort = new Abort();
   private readonly runningTasks = new Set<Abort>();
   private queuedTasks: Set<Abort> | undefined;
+  private granted: Set<string> | undefined;
   private taskRunCount = 0;
   private stepCount = 0;
   private breath: MaybePromise<void> | undefined;
@@ -221,7 +222,14 @@ export class Execution implements ExecutionFacts {
   /** Lets the execution read files that another has handed to it. */
   grant(files: string[]): void {
     if (files.length === 0) return;
-    this.particulars.grantedFiles = [...new Set([...(this.particulars.grantedFiles ?? []), ...files])];
+    this.particulars.grantedFiles ??= [];
+    const granted = this.granted ?? new Set(this.particulars.grantedFiles);
+    this.granted = granted;
+    for (const file of files) {
+      if (granted.has(file)) continue;
+      granted.add(file);
+      this.particulars.grantedFiles.push(file);
+    }
     this.journal.putParticulars(this.particulars, ownersOf(files));
   }
 

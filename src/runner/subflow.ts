@@ -3,21 +3,17 @@ import { openSecrets } from "../flow/inputs/secrets.ts";
 import { type Ending, planExecution } from "../flow/new-execution.ts";
 import { readableFiles } from "../flow/readable-files.ts";
 import { FlowScope } from "../flow/scope.ts";
-import { type FlowKey, flowKey, type NewExecution, type ParentLink } from "../model/execution.ts";
+import { flowKey, type NewExecution, type ParentLink } from "../model/execution.ts";
 import { newId } from "../model/ids.ts";
 import { toJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
-import type { MaybePromise, Value } from "../model/value.ts";
+import type { Data, MaybePromise, Value } from "../model/value.ts";
 import type { SubflowRequest, SubflowResult } from "../plugin/control.ts";
-import { signalKey } from "../store/journal-keys.ts";
+import { type Child, childrenIn, signalKey } from "../store/journal-keys.ts";
+import { killChild } from "../store/rules/control.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { Execution } from "./execution.ts";
-
-interface Child {
-  id: string;
-  flow: FlowKey;
-  awaited: boolean;
-}
+import { Halted } from "./waits.ts";
 
 interface ChildResult extends Ending {
   /** Differs from the child's id when a retry made a new execution. */
@@ -36,11 +32,31 @@ export async function spawnSubflow(
 ): Promise<SubflowResult> {
   const child = parent.journal.get<Child>(key) ?? (await parent.waits.busy(startChild(parent, key, request)));
   if (!child.awaited) return { executionId: child.id };
-  const result = (await awaitSignal(signalKey(child.id))) as unknown as ChildResult;
-  const { executionId, state, outputs, files, secrets } = result;
-  parent.grant(files);
+  const result = (await awaitSignal(signalKey(child.id)).catch((error: unknown) => {
+    // A halt ends the parent, and its end sees to the child.
+    if (!(error instanceof Halted)) parent.journal.attach(killChild(child, `Its parent ${parent.id} gave up waiting.`));
+    throw error;
+  })) as unknown as ChildResult;
+  parent.grant(result.files);
+  return { executionId: result.executionId, state: result.state, outputs: openOutputs(parent, child, result) };
+}
+
+/** Also has the secret ones masked in the parent's log. */
+function openOutputs(parent: Execution, child: Child, { outputs, secrets }: ChildResult): Data | undefined {
   const keys = { vault: parent.parts.surroundings.vault(child.flow), hide: parent.functions.hide };
-  return { executionId, state, outputs: outputs && openSecrets(outputs, secrets, keys) };
+  return outputs && openSecrets(outputs, secrets, keys);
+}
+
+/** A replay skips the tasks that have ended, and with them the masking of what their subflows gave. */
+export function hideSecretsOfChildren(parent: Execution): void {
+  for (const child of childrenIn(parent.journal.entries)) {
+    const result = parent.journal.get<ChildResult>(signalKey(child.id));
+    try {
+      if (result?.secrets.length) openOutputs(parent, child, result);
+    } catch {
+      // The key has changed, which must not keep the execution from ever ending.
+    }
+  }
 }
 
 async function startChild(
@@ -130,9 +146,7 @@ export function reportToParent(execution: Execution, { state, outputs }: Ending)
 
 /** Kills the subflows that this execution was still waiting for. */
 export function stopChildren({ id, journal }: Execution): Change[] {
-  return [...journal.entries].flatMap(([key, entry]): Change[] => {
-    const child = entry as Child;
-    if (!key.startsWith("subflow:") || !child.awaited || journal.entries.has(signalKey(child.id))) return [];
-    return [{ kind: "stop", flow: child.flow, id: child.id, state: "KILLED", reason: `Its parent ${id} has ended.` }];
-  });
+  return childrenIn(journal.entries)
+    .filter((child) => child.awaited && !journal.entries.has(signalKey(child.id)))
+    .map((child) => killChild(child, `Its parent ${id} has ended.`));
 }

@@ -1,3 +1,5 @@
+import type { FlowKey } from "../model/execution.ts";
+
 /** An execution's journal: entries by key. The runner writes them, save for signals, which come from outside. */
 export type JournalEntries = Record<string, unknown>;
 
@@ -7,6 +9,17 @@ const TASK_RUN_PREFIX = "task:";
 export const taskRunKey = (path: string): string => TASK_RUN_PREFIX + path;
 export const isTaskRunKey = (key: string): boolean => key.startsWith(TASK_RUN_PREFIX);
 export const signalKey = (name: string): string => `signal:${name}`;
+
+/** The entry for a subflow that was started. */
+export interface Child {
+  id: string;
+  flow: FlowKey;
+  awaited: boolean;
+}
+
+export function childrenIn(entries: Iterable<[string, unknown]>): Child[] {
+  return [...entries].flatMap(([key, entry]) => (key.startsWith("subflow:") ? [entry as Child] : []));
+}
 
 export const STOP_KEY = signalKey("stop");
 /** How the execution was ended from inside. */

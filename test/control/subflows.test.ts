@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { manualClock } from "../support/clock.ts";
 import { probe } from "../support/probe.ts";
 import { startService, stores } from "../support/service.ts";
 
@@ -10,6 +11,7 @@ const call = (flowId: string, keys = {}) => ({
   ...keys,
 });
 const say = (message: string) => ({ id: "say", type: "core.log.Log", message });
+const sleep = (duration: string) => ({ id: "nap", type: "core.flow.Sleep", duration });
 const write = (content: string) => ({ id: "write", type: "core.storage.Write", content });
 
 describe.each(stores)("subflows on $name", (store) => {
@@ -81,6 +83,52 @@ describe.each(stores)("subflows on $name", (store) => {
     await service.kill(id);
 
     await expect.poll(() => service.states()).toEqual(["KILLED", "KILLED"]);
+  });
+
+  it("are killed when their task times out, though the parent goes on", async () => {
+    const clock = manualClock();
+    await using service = await startService({ store, clock });
+    await service.deploy(
+      { id: "child", tasks: [sleep("PT1H")] },
+      { tasks: [call("child", { timeout: "PT1M", allowFailure: true })] },
+    );
+    await service.begin();
+    await service.idle();
+
+    clock.advance("PT1M");
+
+    await expect.poll(() => service.states()).toEqual(["WARNING", "KILLED"]);
+  });
+
+  it("are killed with their parent after a retry has made them a new execution", async () => {
+    await using service = await startService({ store });
+    const retry = { type: "constant", interval: "PT1H", behavior: "CREATE_NEW_EXECUTION" };
+    await service.deploy(
+      { id: "child", retry, tasks: [{ id: "boom", type: "core.execution.Fail" }] },
+      { tasks: [call("child")] },
+    );
+    const id = await service.begin();
+    await expect.poll(() => service.states("test/child")).toEqual(["RETRIED", "CREATED"]);
+
+    await service.kill(id);
+
+    await expect.poll(() => service.states()).toEqual(["KILLED", "RETRIED", "KILLED"]);
+  });
+
+  it("keep their SECRET outputs out of the log of a parent that has waited since", async () => {
+    const clock = manualClock();
+    await using service = await startService({ store, clock, env: { TRIPLINE_ENCRYPTION_KEY: "k".repeat(32) } });
+    await service.deploy(
+      { id: "child", outputs: [{ id: "token", type: "SECRET", value: "open-sesame" }] },
+      { tasks: [call("child"), sleep("PT1M"), say("Token {{ outputs.call.outputs.token }}")] },
+    );
+    const id = await service.begin();
+    await expect.poll(async () => (await service.execution(id)).task("nap")?.state).toBe("RUNNING");
+    await service.idle();
+
+    clock.advance("PT1M");
+
+    expect((await service.finished(id)).messages).toEqual(["Token ******"]);
   });
 
   it("fail instead of waiting for a gate that their own ancestor holds", async () => {

@@ -7,6 +7,7 @@ import { type Masker, maskValue } from "../../model/masking.ts";
 import { TriplineError } from "../../model/problem.ts";
 import type { State } from "../../model/states.ts";
 import type { Data } from "../../model/value.ts";
+import { childrenIn } from "../../store/journal-keys.ts";
 import { findEvent } from "../../store/queries/events.ts";
 import { type BriefExecution, readJournal, taskRunsOf } from "../../store/queries/executions.ts";
 import type { ExecutionRow } from "../../store/schema.ts";
@@ -73,8 +74,7 @@ export async function fullView(viewer: Viewer, row: ExecutionRow): Promise<Execu
     readJournal(service.store.read, row),
     variablesOf(service, row),
   ]);
-  const subflows = Object.entries(journal).filter(([key]) => key.startsWith("subflow:"));
-  const flows = [row.flow, ...subflows.map(([, child]) => (child as { flow: FlowKey }).flow)];
+  const flows = [row.flow, ...childrenIn(Object.entries(journal)).map(({ flow }) => flow)];
   const masker = withoutSealed(service, [row.particulars, row.outputs, toJson(journal)].join(), flows, viewer);
 
   // A subflow and a test have variables though no trigger started them.
