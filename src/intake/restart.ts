@@ -3,7 +3,7 @@ import { FlowScope } from "../flow/scope.ts";
 import type { Particulars } from "../model/execution.ts";
 import { parseJson, toJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
-import type { State } from "../model/states.ts";
+import { RESTARTABLE } from "../model/states.ts";
 import { findEvent } from "../store/queries/events.ts";
 import { readJournal } from "../store/queries/executions.ts";
 import type { ExecutionRow } from "../store/schema.ts";
@@ -12,8 +12,6 @@ import type { IntakeParts } from "./parts.ts";
 import { storedEventScope } from "./plan-stored-event.ts";
 import { rewindJournal } from "./rewind.ts";
 import { refuseDisabled } from "./starts.ts";
-
-export const RESTARTABLE: State[] = ["FAILED", "KILLED", "CANCELLED"];
 
 /** Has an execution go on from the task that failed, under the same id. It queues at the flow's gates again. */
 export async function restartExecution(

@@ -5,6 +5,8 @@ export const STATES = [...LIVE_STATES, ...FINAL_STATES] as const;
 export type FinalState = (typeof FINAL_STATES)[number];
 export type State = (typeof STATES)[number];
 
+export const RESTARTABLE: readonly State[] = ["FAILED", "KILLED", "CANCELLED"];
+
 export function isFinal(state: State): state is FinalState {
   return (FINAL_STATES as readonly State[]).includes(state);
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { RESTARTABLE } from "../../intake/restart.ts";
 import { TriplineError } from "../../model/problem.ts";
-import { LIVE_STATES, STATES, type State } from "../../model/states.ts";
+import { LIVE_STATES, RESTARTABLE, STATES, type State } from "../../model/states.ts";
 import { findExecutions } from "../../store/queries/executions.ts";
 import { search } from "../../store/queries/search.ts";
 import type { ExecutionRow } from "../../store/schema.ts";

@@ -54,6 +54,12 @@ function nodeVersion(major: number): Program {
 }
 
 const programs = {
+  chromium: {
+    command: "chromium",
+    path: "usr/bin/chromium",
+    install: () => Promise.reject(new Error("Chromium must be installed for the whole system.")),
+    howToGet: "Install the `chromium` package.",
+  },
   minio: {
     command: "minio",
     path: "bin/minio",

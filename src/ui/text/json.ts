@@ -1,0 +1,29 @@
+// TypeScript's library does not describe these yet.
+const exact = JSON as unknown as {
+  parse(text: string, reviver: (key: string, value: unknown, context?: { source?: string }) => unknown): unknown;
+  rawJSON(text: string): unknown;
+};
+
+/** A number that JavaScript would change, such as a 19-digit id or `5.0`, is written back as it came. */
+export function parseExactly(text: string): unknown {
+  return exact.parse(text, (_key, value, { source } = {}) =>
+    typeof value === "number" && source && source !== String(value) ? exact.rawJSON(source) : value,
+  );
+}
+
+/** For JSON that a person typed into the field with this label. */
+export function parseTyped(label: string, text: string): unknown {
+  try {
+    return parseExactly(text);
+  } catch (error) {
+    throw new Error(`${label} is not JSON: ${(error as Error).message}.`);
+  }
+}
+
+export function prettyJson(value: unknown): string {
+  return JSON.stringify(value, null, 2);
+}
+
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : prettyJson(value);
+}
