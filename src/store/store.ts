@@ -1,7 +1,8 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Clock } from "../model/clock.ts";
 import { newId } from "../model/ids.ts";
 import { TriplineError } from "../model/problem.ts";
-import type { Commit, Fence } from "./batch.ts";
+import type { BatchOutcome, Commit, Fence } from "./batch.ts";
 import { addCounts, type Counts, countsOf } from "./counts.ts";
 import type { Database, Reader } from "./dialect.ts";
 import type { Hints } from "./job-table.ts";
@@ -31,6 +32,18 @@ interface Pending {
   commit: Commit;
   resolve(result: unknown): void;
   reject(error: unknown): void;
+}
+
+interface Stored {
+  batch: Pending[];
+  outcome: BatchOutcome;
+  node: string;
+  sentAt: number;
+}
+
+interface Failed {
+  batch: Pending[];
+  error: unknown;
 }
 
 export class FencedOut extends Error {
@@ -118,31 +131,50 @@ export class Store {
   private async flush(): Promise<void> {
     do {
       // Lets the requests that arrived in the same turn of the event loop share the commit.
-      await new Promise(setImmediate);
-      await this.send(this.queue.splice(0, MAX_BATCH));
+      await nextTurn();
+      let sent = await this.send(this.queue.splice(0, MAX_BATCH));
+      while ("outcome" in sent && this.queue.length > 0) {
+        // The next batch leaves first, so that the database works on it while this thread acts on the results.
+        const next = this.send(this.queue.splice(0, MAX_BATCH));
+        await nextTurn();
+        this.announce(sent);
+        await nextTurn();
+        sent = await next;
+      }
+      await this.settle(sent);
     } while (this.queue.length > 0);
     this.flushing = undefined;
   }
 
-  private async send(batch: Pending[]): Promise<void> {
+  private async send(batch: Pending[]): Promise<Stored | Failed> {
     const { node } = this;
     const sentAt = performance.now();
     try {
-      const { results, fencedOut, leaseLost, hints, counts } = await this.database.commit({
+      const outcome = await this.database.commit({
         now: this.clock.now(),
         node,
         leaseMs: this.shared ? LEASE_MS : undefined,
         commits: batch.map(({ commit }) => commit),
       });
-      for (const position of fencedOut) batch[position]?.reject(new FencedOut());
-      for (const [position, pending] of batch.entries()) pending.resolve(results[position]);
-      for (const [flow, more] of counts) addCounts(countsOf(this.counts, flow), more);
-      this.renewedAt = sentAt;
-      if (leaseLost && node === this.node) this.loseLease();
-      this.listener?.committed(hints);
+      return { batch, outcome, node, sentAt };
     } catch (error) {
-      await this.isolate(batch, error);
+      return { batch, error };
     }
+  }
+
+  private async settle(sent: Stored | Failed): Promise<void> {
+    if ("outcome" in sent) this.announce(sent);
+    else await this.isolate(sent);
+  }
+
+  private announce({ batch, outcome, node, sentAt }: Stored): void {
+    const { results, fencedOut, leaseLost, hints, counts } = outcome;
+    for (const position of fencedOut) batch[position]?.reject(new FencedOut());
+    for (const [position, pending] of batch.entries()) pending.resolve(results[position]);
+    for (const [flow, more] of counts) addCounts(countsOf(this.counts, flow), more);
+    this.renewedAt = sentAt;
+    if (leaseLost && node === this.node) this.loseLease();
+    this.listener?.committed(hints);
   }
 
   private loseLease(): void {
@@ -153,13 +185,13 @@ export class Store {
   }
 
   // One bad change must fail alone, so a failed batch is tried again in halves.
-  private async isolate(batch: Pending[], error: unknown): Promise<void> {
+  private async isolate({ batch, error }: Failed): Promise<void> {
     if (batch.length === 1 || isUnavailable(error)) {
       for (const pending of batch) pending.reject(error);
       return;
     }
     const half = Math.ceil(batch.length / 2);
-    await this.send(batch.slice(0, half));
-    await this.send(batch.slice(half));
+    await this.settle(await this.send(batch.slice(0, half)));
+    await this.settle(await this.send(batch.slice(half)));
   }
 }
