@@ -54,12 +54,7 @@ function nodeVersion(major: number): Program {
 }
 
 const programs = {
-  chromium: {
-    command: "chromium",
-    path: "usr/bin/chromium",
-    install: () => Promise.reject(new Error("Chromium must be installed for the whole system.")),
-    howToGet: "Install the `chromium` package.",
-  },
+  chromium: systemPackage("chromium"),
   minio: {
     command: "minio",
     path: "bin/minio",
