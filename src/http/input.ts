@@ -64,6 +64,10 @@ async function readBody(operation: Operation, { exchange, body, limits }: Arriva
   if (field && baseOf(input.shape[field]) instanceof z.ZodString) return { [field]: decode(bytes) };
   if (bytes.length === 0) return {};
 
+  const takesList = field && z.safeParse(input.shape[field], []).success;
+  if (takesList) {
+    return { [field]: reading("JSON", () => parseJson(decode(bytes), limits.maxJsonDepth)) };
+  }
   const type = exchange.req.header("content-type") ?? "";
   const value =
     field && isForm(type, bytes) ? await parseForm(bytes, type) : parseObject(decode(bytes), limits.maxJsonDepth);

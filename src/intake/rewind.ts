@@ -8,6 +8,7 @@ import {
   EXIT_KEY,
   isTaskRunKey,
   type JournalEntries,
+  manualPauseIn,
   PREPARED_KEY,
   STOP_KEY,
   signalKey,
@@ -29,6 +30,7 @@ type Fate = "kept" | "forgotten" | "continued" | "retried";
 export function rewindJournal(flow: Flow, entries: JournalEntries, now: number): JournalEntries {
   const rewound = new Map(Object.entries(entries));
   for (const key of [STOP_KEY, EXIT_KEY, VERDICT_KEY]) rewound.delete(key);
+  rewound.delete(signalKey(manualPauseIn((key) => rewound.has(key)).pauseSignal));
   if (rewound.get(PREPARED_KEY) === false) rewound.delete(PREPARED_KEY);
 
   const tasks = new Map(everyTask(flow).map((task) => [task.id, task]));

@@ -50,7 +50,7 @@ async function prepare(execution: Execution, preparation: (signal: AbortSignal) 
   const { journal } = execution;
   if (execution.halt || journal.entries.has(PREPARED_KEY)) return journal.get(PREPARED_KEY) === true;
   try {
-    await preparation(execution.abort.signal);
+    await execution.waits.busy(preparation(execution.abort.signal));
     journal.put(PREPARED_KEY, true);
   } catch (error) {
     if (execution.abandoned) await execution.waits.handOver();

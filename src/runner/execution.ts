@@ -19,6 +19,7 @@ import { Abort } from "./abort.ts";
 import { readForTemplate, sizeForTemplate, uriForTemplate } from "./files.ts";
 import type { Frame } from "./frame.ts";
 import { Journal } from "./journal.ts";
+import { followManualPause } from "./manual-pause.ts";
 import type { RunnerParts } from "./parts.ts";
 import { Results } from "./results.ts";
 import { Step } from "./step.ts";
@@ -52,6 +53,8 @@ export class Execution implements ExecutionFacts {
   readonly lastChanges: Change[] = [];
   /** While this is set no task starts. */
   halt: Halt | undefined;
+  /** Set while someone has paused it. */
+  paused: Promise<void> | undefined;
   /** Set once the final state is known, for `afterExecution`. */
   verdict: Ending | undefined;
   /** Aborts what the execution does outside any task. */
@@ -73,7 +76,7 @@ export class Execution implements ExecutionFacts {
     readonly job: RunningJob,
     readonly flow: Flow,
     private readonly start: ExecutionStart,
-    listener: ExecutionListener,
+    private readonly listener: ExecutionListener,
   ) {
     this.id = job.id;
     this.trigger = flow.triggers.find(({ id }) => id === start.triggerId);
@@ -254,6 +257,12 @@ export class Execution implements ExecutionFacts {
       this.waits.haltAll();
       this.abortTasks(new Halted());
     }
+    followManualPause(this);
+  }
+
+  /** Has the state that it shows stored soon, even if nothing else happens. */
+  stateChanged(): void {
+    this.listener.unsaved();
   }
 
   interrupted(): void {
@@ -344,6 +353,7 @@ export class Execution implements ExecutionFacts {
       this.taskRunCount = taskRun.order + 1;
     }
     this.halt = this.journal.get<Halt>(STOP_KEY) ?? this.journal.get<Halt>(EXIT_KEY);
+    followManualPause(this);
   }
 
   private async errorLogs(): Promise<LogLine[]> {

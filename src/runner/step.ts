@@ -76,6 +76,7 @@ export class Step {
     const policy = isContainer ? undefined : (this.task.retry ?? this.frame.retry);
     for (;;) {
       if (taskRun.retryAt !== undefined) await this.awaitRetry(taskRun.retryAt);
+      while (execution.paused) await execution.paused;
       const halt = execution.haltIn(this.frame);
       const windsUp = isContainer && halt?.fromInside && taskRun.attempts.at(-1)?.state === "RUNNING";
       if (halt && !windsUp) return halt.state;

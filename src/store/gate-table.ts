@@ -42,6 +42,29 @@ export class GateTable {
     }
   }
 
+  /** Makes blocked jobs ready, and counts them at all their gates, however full those are. */
+  async letThrough(blocked: JobRow[]): Promise<void> {
+    await this.stopWaiting(blocked);
+    for (const job of blocked) {
+      const requests = requestsOf(job);
+      for (const { id } of requests.slice(job.held)) this.row(id).used++;
+      job.held = requests.length;
+    }
+  }
+
+  /** Has jobs that hold their first gate go on as if they had never asked for it. */
+  async leaveFirst(holders: JobRow[]): Promise<void> {
+    await this.load(holders);
+    for (const job of holders) {
+      const [first, ...others] = requestsOf(job);
+      this.row(first?.id ?? "").used--;
+      job.gates = JSON.stringify(others);
+      job.held--;
+      this.jobs.touch(job);
+    }
+    await this.promote();
+  }
+
   /** Gives back all that these jobs hold, and lets the next in. */
   async leave(leaving: JobRow[]): Promise<void> {
     await this.load(leaving);

@@ -21,6 +21,21 @@ export function childrenIn(entries: Iterable<[string, unknown]>): Child[] {
   return [...entries].flatMap(([key, entry]) => (key.startsWith("subflow:") ? [entry as Child] : []));
 }
 
+/** A pause that someone asked for. Each has signals of its own, since the first entry under a key stays. */
+export interface ManualPause {
+  isOn: boolean;
+  pauseSignal: string;
+  resumeSignal: string;
+}
+
+/** The one that is on, or else the next. */
+export function manualPauseIn(hasEntry: (key: string) => boolean): ManualPause {
+  let count = 0;
+  while (hasEntry(signalKey(`resume-${count}`))) count++;
+  const pauseSignal = `pause-${count}`;
+  return { isOn: hasEntry(signalKey(pauseSignal)), pauseSignal, resumeSignal: `resume-${count}` };
+}
+
 export const STOP_KEY = signalKey("stop");
 /** How the execution was ended from inside. */
 export const EXIT_KEY = "exit";

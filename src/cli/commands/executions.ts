@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { STATES, type State } from "../../model/states.ts";
 import { killExecution, replayExecution, restartOne } from "../../operations/executions/actions.ts";
 import { killMany, replayMany, restartMany } from "../../operations/executions/bulk.ts";
+import { pauseExecution, unqueueExecution } from "../../operations/executions/overrides.ts";
 import { downloadFile, getExecution } from "../../operations/executions/read.ts";
 import { getResumeForm, resumeExecution, resumeMany } from "../../operations/executions/resume.ts";
 import { searchExecutions } from "../../operations/executions/search.ts";
@@ -61,7 +62,7 @@ function filterOf(options: FilterOptions): InputOf<typeof killMany> {
 }
 
 export default function executions(command: Command): void {
-  command.summary("list, start, kill, resume, restart and replay executions");
+  command.summary("list, start, kill, pause, resume, restart and replay executions");
 
   addListOptions(addFilter(remote(command.command("list", { isDefault: true }))))
     .description(searchExecutions.summary)
@@ -98,6 +99,17 @@ export default function executions(command: Command): void {
   );
 
   addAction(command, "resume", resumeExecution.summary, resumeMany, resume).option(...INPUT_OPTION, pairs);
+
+  for (const [name, operation] of Object.entries({ pause: pauseExecution, unqueue: unqueueExecution })) {
+    remote(command.command(name))
+      .description(operation.summary)
+      .argument("<id>")
+      .action(async (id: string, options: RemoteOptions) => {
+        const client = await connect(options);
+        await client.call(operation, { id });
+        await showStarted(client, await client.call(getExecution, { id }), options);
+      });
+  }
 
   remote(command.command("file"))
     .description(downloadFile.summary)

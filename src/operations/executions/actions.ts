@@ -4,6 +4,9 @@ import { replayEvent, startManualRun } from "../../intake/starts.ts";
 import { splitFlowKey } from "../../model/execution.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { isFinal } from "../../model/states.ts";
+import { childrenIn } from "../../store/journal-keys.ts";
+import { findExecutions, readJournal } from "../../store/queries/executions.ts";
+import { killChild } from "../../store/rules/control.ts";
 import type { ExecutionRow } from "../../store/schema.ts";
 import { requireEvent, requireExecution, requireFlow } from "../find.ts";
 import { type Context, defineOperation } from "../operation.ts";
@@ -23,7 +26,10 @@ export const killExecution = defineOperation({
   role: "operator",
   input: z.object({
     ...executionId,
-    isOnKillCascade: z.boolean().default(false).describe("When true, an execution that has ended is no error."),
+    isOnKillCascade: z
+      .boolean()
+      .default(false)
+      .describe("Also kills the subflows that it did not wait for, at any depth. It may then have ended itself."),
   }),
   output: z.void(),
   status: 202,
@@ -31,8 +37,17 @@ export const killExecution = defineOperation({
   async handle({ id, isOnKillCascade }, context) {
     const row = await requireExecution(context.service, id);
     if (!isOnKillCascade || !isFinal(row.state)) await kill(row, context);
+    if (isOnKillCascade) await killDescendants(row, context);
   },
 });
+
+async function killDescendants(parent: ExecutionRow, context: Context): Promise<void> {
+  const { store } = context.service;
+  const children = childrenIn(Object.entries(await readJournal(store.read, parent)));
+  await store.commitAll(children.map((child) => killChild(child, `Killed by ${context.caller.name}.`)));
+  const ids = children.map(({ id }) => id);
+  for (const child of await findExecutions(store.read, ids)) await killDescendants(child, context);
+}
 
 const revision = z
   .union([z.int().min(1), z.literal("latest")])

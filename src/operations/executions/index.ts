@@ -1,6 +1,7 @@
 import { killExecution, replayExecution, restartOne } from "./actions.ts";
 import { killMany, replayMany, restartMany } from "./bulk.ts";
 import { followLogs, getLogs } from "./logs.ts";
+import { labelExecution, pauseExecution, unqueueExecution } from "./overrides.ts";
 import { downloadFile, followExecution, getExecution } from "./read.ts";
 import { getResumeForm, resumeExecution, resumeMany } from "./resume.ts";
 import { searchExecutions } from "./search.ts";
@@ -17,6 +18,9 @@ export const executionOperations = [
   killExecution,
   restartOne,
   replayExecution,
+  pauseExecution,
+  unqueueExecution,
+  labelExecution,
   getResumeForm,
   resumeExecution,
   resumeMany,

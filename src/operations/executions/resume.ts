@@ -8,6 +8,7 @@ import { TriplineError } from "../../model/problem.ts";
 import type { Scope } from "../../model/template.ts";
 import type { Data } from "../../model/value.ts";
 import type { InputForm } from "../../plugin/fields.ts";
+import { manualPauseIn } from "../../store/journal-keys.ts";
 import { readJournal, taskRunsOf } from "../../store/queries/executions.ts";
 import type { ExecutionRow } from "../../store/schema.ts";
 import { data, iso } from "../fields.ts";
@@ -34,18 +35,26 @@ function scopeOf(service: Service, flow: Flow, row: ExecutionRow, taskRuns: Task
   return { functions: outer.functions, get: (name) => (Object.hasOwn(names, name) ? names[name] : outer.get(name)) };
 }
 
-async function findPause(
-  service: Service,
-  row: ExecutionRow,
-  wanted?: string,
-): Promise<{ taskRun: TaskRun; form?: InputForm }> {
-  const taskRuns = taskRunsOf(await readJournal(service.store.read, row));
+interface Pause {
+  /** The signal that ends it. */
+  name: string;
+  /** Absent when someone paused the execution. */
+  taskRun?: TaskRun;
+  form?: InputForm;
+}
+
+async function findPause(service: Service, row: ExecutionRow, wanted?: string): Promise<Pause> {
+  const journal = await readJournal(service.store.read, row);
+  const manual = manualPauseIn((key) => key in journal);
+  if (manual.isOn && wanted === undefined && row.endedAt === null) return { name: manual.resumeSignal };
+  const taskRuns = taskRunsOf(journal);
   const taskRun = taskRuns.find(({ id, state }) => state === "PAUSED" && (wanted ?? id) === id);
   if (!taskRun) throw notPaused(row);
   const flow = await service.flows.revision(row.flow, row.revision);
   const task = everyTask(flow).find(({ id }) => id === taskRun.taskId);
-  if (task?.definition.kind !== "control" || !task.definition.resumeForm) return { taskRun };
-  return { taskRun, form: task.definition.resumeForm(await task.config.render(scopeOf(service, flow, row, taskRuns))) };
+  if (task?.definition.kind !== "control" || !task.definition.resumeForm) return { name: taskRun.id, taskRun };
+  const config = await task.config.render(scopeOf(service, flow, row, taskRuns));
+  return { name: taskRun.id, taskRun, form: task.definition.resumeForm(config) };
 }
 
 function notPaused({ id }: ExecutionRow): TriplineError {
@@ -61,12 +70,11 @@ async function resume(
   given: Record<string, unknown>,
   wanted?: string,
 ): Promise<void> {
-  const { taskRun, form } = await findPause(service, row, wanted);
-  const { inputs } = await storeUploads(service, row, form?.declared ?? [], given, `resumed/${taskRun.order}`);
+  const { name, taskRun, form } = await findPause(service, row, wanted);
+  const { inputs } = await storeUploads(service, row, form?.declared ?? [], given, `resumed/${taskRun?.order}`);
   const resumed = { by: caller.name, on: iso(service.host.clock.now()), to: "SUCCESS" };
   const value = toJson({ onResume: await form?.resolve(inputs), resumed });
-  if (!(await service.store.commit({ kind: "signal", flow: row.flow, id: row.id, name: taskRun.id, value })))
-    throw notPaused(row);
+  if (!(await service.store.commit({ kind: "signal", flow: row.flow, id: row.id, name, value }))) throw notPaused(row);
 }
 
 export const getResumeForm = defineOperation({
@@ -76,14 +84,14 @@ export const getResumeForm = defineOperation({
   role: "viewer",
   input: z.object(pausedTask),
   output: z.object({
-    taskId: z.string(),
-    taskRunId: z.string(),
+    taskId: z.string().optional().describe("Absent when someone paused the execution."),
+    taskRunId: z.string().optional(),
     inputs: z.array(data).describe("As declared in `onResume`."),
   }),
 
   async handle({ id, taskRunId }, { service }) {
     const { taskRun, form } = await findPause(service, await requireExecution(service, id), taskRunId);
-    return { taskId: taskRun.taskId, taskRunId: taskRun.id, inputs: form?.declared ?? [] };
+    return { taskId: taskRun?.taskId, taskRunId: taskRun?.id, inputs: form?.declared ?? [] };
   },
 });
 

@@ -10,6 +10,7 @@ import { changeKeyValue, purgeKeyValues } from "./key-values.ts";
 import { reportMissing } from "./missing.ts";
 import { heartbeat, join, leave } from "./nodes.ts";
 import { dropNotices, notify } from "./notices.ts";
+import { addLabels, unlock, unqueue } from "./overrides.ts";
 import { changePeople, recordChange } from "./people.ts";
 import { finish, progress } from "./progress.ts";
 import { pruneEvents, pruneExecutions, pruneIdentities, pruneRecords, rewriteLogs } from "./prune.ts";
@@ -38,6 +39,9 @@ export const rules = {
   signal,
   resizeGates,
   requeue,
+  unqueue,
+  unlock,
+  addLabels,
   setPaused,
   reportTrigger,
   closeBatch,

@@ -1,6 +1,7 @@
 import type { FlowKey } from "../../model/execution.ts";
 import type { FinalState, State } from "../../model/states.ts";
 import { countEnding } from "../counts.ts";
+import type { Transaction } from "../dialect.ts";
 import { executionLabels, labelRows } from "../labels.ts";
 import { SERVICE_LANE } from "../lanes.ts";
 import { executions, type JournalRow, journal, type LogRow, logs, pins } from "../schema.ts";
@@ -73,7 +74,14 @@ async function writeRecords(records: RunRecord[], { transaction }: Work): Promis
   const chunks = records.flatMap(({ id, logs = [] }) => logs.map((chunk) => ({ executionId: id, ...chunk })));
   const changed = records.flatMap(({ id, particulars }) => (particulars ? [{ id, particulars }] : []));
   await transaction.insert(logs, chunks);
-  if (changed.length === 0) return;
+  if (changed.length > 0) await replaceParticulars(changed, transaction);
+}
+
+/** Keeps the index of labels in step. */
+export async function replaceParticulars(
+  changed: { id: string; particulars: string }[],
+  transaction: Transaction,
+): Promise<void> {
   const sql = "SELECT id, particulars FROM executions WHERE id = :id";
   const before = await transaction.queryEach<(typeof changed)[number]>(
     sql,

@@ -74,9 +74,11 @@ function ResumeForm({ id, onDone }: { id: string; onDone(): void }): ReactNode {
             call("executions.resume", { id, taskRunId, inputs: inputValues(inputs, fields) }).then(onDone)
           }
         >
-          <p>
-            It is paused at <code>{taskId}</code>.
-          </p>
+          {taskId && (
+            <p>
+              It is paused at <code>{taskId}</code>.
+            </p>
+          )}
           <InputFields inputs={inputs} />
         </Form>
       )}
