@@ -1,12 +1,14 @@
 // Other tests take libraries from node_modules. Users get them from the bundle, where they can break in other ways.
 import { randomUUID } from "node:crypto";
-import { readdir } from "node:fs/promises";
+import { readdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { SQS } from "@aws-sdk/client-sqs";
 import { BlobServiceClient } from "@azure/storage-blob";
 import { expect, it } from "vitest";
 import { runCli, spawnServe } from "../support/cli.ts";
 import { builtCli, shared } from "../support/run/shared.ts";
 import { scratchFolder } from "../support/scratch.ts";
+import { lacks } from "../support/servers/lacks.ts";
 import { run } from "../support/servers/programs.ts";
 import { writeFlows } from "../support/traffic.ts";
 
@@ -45,4 +47,27 @@ it("has a working Azure SDK and a log for terminals", async () => {
   const { taskRunList } = await api.ok("POST /executions/test/files?wait=true");
   expect(taskRunList[1].outputs.value).toBe("there and back");
   expect(output.stdout).toContain("INFO");
+});
+
+it.skipIf(await lacks("moto"))("has a working AWS SDK, which takes a role by a web identity token", async () => {
+  const { endpoint, region, credentials } = await shared("moto");
+  const sqs = new SQS({ endpoint, region, credentials });
+  const { QueueUrl } = await sqs.createQueue({ QueueName: randomUUID() });
+  const cwd = scratchFolder();
+  await writeFile(join(cwd, "token"), "a token");
+  const publish = {
+    id: "publish",
+    type: "aws.sqs.Publish",
+    region,
+    endpointOverride: endpoint,
+    stsEndpointOverride: endpoint,
+    stsRoleArn: "arn:aws:iam::123456789012:role/tripline",
+    webIdentityTokenFile: join(cwd, "token"),
+    queueUrl: QueueUrl,
+    from: { data: "hello" },
+  };
+  await writeFlows(cwd, [{ id: "queue", tasks: [publish] } as any]);
+
+  expect(await runCli(["run", "flows/queue.yaml"], { cwd })).toMatchObject({ code: 0 });
+  expect((await sqs.receiveMessage({ QueueUrl })).Messages).toMatchObject([{ Body: "hello" }]);
 });
