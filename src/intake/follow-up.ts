@@ -35,8 +35,8 @@ export async function followUpBefore(
   execution: ExecutionFacts,
   signal: AbortSignal,
 ): Promise<void> {
-  const { flow, trigger } = execution;
-  const report = { kind: "reportTrigger", flow: flow.key, triggerId: trigger?.id ?? "" } as const;
+  const { id: jobId, flow, trigger } = execution;
+  const report = { kind: "reportTrigger", flow: flow.key, triggerId: trigger?.id ?? "", jobId } as const;
   for (const eventId of await sourceEventIds(parts, execution.eventId ?? "")) {
     for (let failures = 0; ; failures++) {
       try {
@@ -48,7 +48,7 @@ export async function followUpBefore(
       } catch (thrown) {
         if (signal.aborted || !isUnavailable(thrown)) throw thrown;
         const error = parts.surroundings.mask(`Before event ${eventId}: ${describeError(thrown)}`);
-        await parts.store.commit({ ...report, error, again: failures > 0 });
+        await parts.store.commit({ ...report, error });
         await sleep(parts.host.clock, backoff(failures + 1), signal);
       }
     }
@@ -84,15 +84,18 @@ export async function runFollowUpJob(parts: IntakeParts, job: RunningJob): Promi
       left.push(eventId);
     }
   }
-  const report: ReportTrigger = { kind: "reportTrigger", flow: job.flow, triggerId, error: error ?? null };
+  const report: ReportTrigger = {
+    kind: "reportTrigger",
+    flow: job.flow,
+    triggerId,
+    jobId: job.claimed.id,
+    error: error ?? null,
+  };
   if (left.length === 0) return job.end(work.failures > 0 ? [report] : []);
 
   const failures = work.failures + 1;
   const payload = JSON.stringify({ ...work, failures, error, left } satisfies FollowUpJob);
-  return job.sleep(parts.host.clock.now() + backoff(failures), {
-    payload,
-    alongside: [{ ...report, again: failures > 1 }],
-  });
+  return job.sleep(parts.host.clock.now() + backoff(failures), { payload, alongside: [report] });
 }
 
 /** Undefined when nothing is left to do for an execution that has ended. */

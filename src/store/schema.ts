@@ -252,6 +252,8 @@ export interface TriggerRow {
   /** Why it is paused; null while it is not. */
   pausedBecause: string | null;
   failingSince: number | null;
+  /** The job whose failure keeps the trigger failing until that job succeeds or ends, however the polls fare. */
+  stuckJobId: string | null;
   lastSuccess: number | null;
   lastError: string | null;
   lastErrorAt: number | null;
@@ -271,6 +273,7 @@ export const triggers: Table<TriggerRow, "flow" | "triggerId"> = {
     triggerId: "text",
     pausedBecause: "text?",
     failingSince: "integer?",
+    stuckJobId: "text?",
     lastSuccess: "integer?",
     lastError: "text?",
     lastErrorAt: "integer?",

@@ -68,11 +68,16 @@ for (const { name, skip, create } of clouds) {
       const keys = { prefix: "in/", action: "MOVE", moveTo: bucket.place("done") };
       const watch = await watching({ ...bucket.trigger, ...bucket.connection(front.port), ...keys });
       await watch.runs();
-      expect((await watch.health()).lastError).toContain(`delete ${bucket.address("in/a")}`);
+      const { lastError, failingSince } = await watch.health();
+      expect(lastError).toContain(`delete ${bucket.address("in/a")}`);
+      await watch.poll();
+      await watch.runs();
+      expect(await watch.health()).toMatchObject({ failingSince, lastSuccess: watch.clock.now() });
       front.intercept = () => undefined;
       await watch.poll();
 
       expect(await watch.runs()).toEqual(["in/a"]);
+      expect((await watch.health()).failingSince).toBeNull();
       expect(await bucket.contents()).toEqual({ "done/a": "x" });
     });
 
@@ -89,6 +94,22 @@ for (const { name, skip, create } of clouds) {
 
       await expect.poll(() => watch.poll().then(() => watch.service.states())).toEqual(["SUCCESS"]);
       expect(await bucket.contents()).toEqual({ "done/a": "x" });
+    });
+
+    it("is well again once the execution whose move is stuck has been killed", async () => {
+      const bucket = await create();
+      const front = await interceptor(bucket.port);
+      front.intercept = ({ method }) => (method === "PUT" ? refusal(403, "AccessDenied") : undefined);
+      await bucket.put("in/a", "x");
+      const keys = { prefix: "in/", action: "MOVE", actionAt: "START", moveTo: bucket.place("done") };
+      const watch = await watching({ ...bucket.trigger, ...bucket.connection(front.port), ...keys });
+      await expect.poll(async () => (await watch.health()).failingSince).not.toBeNull();
+      const [{ id, flow }] = (await watch.service.query("SELECT id, flow FROM executions")) as any;
+      await watch.service.service.store.commit({ kind: "stop", flow, id, state: "KILLED", reason: "Given up." });
+      await watch.runs();
+      await watch.poll();
+
+      expect((await watch.health()).failingSince).toBeNull();
     });
 
     it("goes on with the other objects when it may not look at one", async () => {
