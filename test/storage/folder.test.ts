@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { openFolder } from "../../src/connectors/object-store/folder.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { folderBucket } from "./support/buckets.ts";
-import { READ, watching } from "./support/watching.ts";
+import { READ, task, watching } from "./support/watching.ts";
 
 describe("a watched folder", () => {
   it("does not fire for a file that is still being written, whatever time the file claims", async () => {
@@ -30,6 +30,32 @@ describe("a watched folder", () => {
     await watch.poll();
 
     expect(await watch.runs()).toEqual(["a"]);
+  });
+
+  it.each([
+    [{}, ["a.csv", "sub/a.csv"]],
+    [{ regExp: "a\\.csv" }, ["a.csv"]],
+    [{ regExp: "a\\.csv", recursive: true }, ["a.csv", "sub/a.csv"]],
+    [{ regexp: "a\\.csv" }, ["a.csv"]],
+    [{ action: "MOVE", moveDirectory: "done" }, ["a.csv"]],
+    [{ action: "DELETE" }, ["a.csv"]],
+    [{ action: "DELETE", glob: "**/*.csv" }, ["a.csv", "sub/a.csv"]],
+  ])("reaches no further into subfolders than Kestra would, given %j", async (keys, fired) => {
+    const folder = await folderBucket();
+    for (const key of ["a.csv", "sub/a.csv"]) await folder.put(key, "x");
+    const watch = await watching({ ...folder.trigger, ...keys });
+
+    expect((await watch.runs()).sort()).toEqual(fired);
+  });
+
+  it("gives a file under Kestra's names too", async () => {
+    const folder = await folderBucket();
+    await folder.put("sub/a.csv", "x");
+    await utimes(folder.address("sub/a.csv"), 1, 1);
+    const note = task("{{ trigger.count }} {{ trigger.files[0].parent }} {{ trigger.files[0].modifiedDate }}");
+    const watch = await watching(folder.trigger, { tasks: [note] });
+
+    expect(await watch.runs()).toEqual([`1 ${folder.address("sub")} 1970-01-01T00:00:01Z`]);
   });
 
   it("takes its own absence for an error, not for every file being deleted", async () => {

@@ -69,10 +69,13 @@ export const fileView: ObjectView = {
     ...sharedFields,
     name: z.string().describe("The same as `fileName`."),
     localPath: z.string().describe("Where the file was when it fired."),
+    parent: z.string().describe("The same as `folderPath`."),
+    modifiedDate: z.string().describe("The same as `lastModified`."),
   }),
   show(folder, record) {
     const view = sharedView(folder, record);
-    return { ...view, name: view.fileName, localPath: `${folder}/${record.key}` };
+    const localPath = `${folder}/${record.key}`;
+    return { ...view, name: view.fileName, localPath, parent: view.folderPath, modifiedDate: record.lastModified };
   },
 };
 

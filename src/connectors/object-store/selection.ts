@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import picomatch from "picomatch";
 import { z } from "zod";
 import { describeError } from "../../model/problem.ts";
@@ -10,27 +11,25 @@ function wholeKeyPattern(regexp: string): RegExp {
   return new RegExp(`^(?:${source})$`, `${flags ?? ""}${/\\[pP]\{/.test(source) ? "u" : ""}`);
 }
 
+export const regexpText = z.string().superRefine((regexp, context) => {
+  try {
+    wholeKeyPattern(regexp);
+  } catch (error) {
+    context.addIssue(`${describeError(error)}. For a pattern such as *.csv, use "glob".`);
+  }
+});
+
 /** The keys that pick objects, in triggers and tasks alike. An object has to pass all that are set. */
 export const selectionFields = {
   prefix: z.string().optional().describe("Only keys that start with this."),
   suffix: z.string().optional().describe("Only keys that end with this, such as `.csv`."),
   glob: z.string().min(1).optional().describe("Only keys that match this as a whole, such as `in/**/*.csv`."),
-  regexp: z
-    .string()
-    .superRefine((regexp, context) => {
-      try {
-        wholeKeyPattern(regexp);
-      } catch (error) {
-        context.addIssue(`${describeError(error)}. For a pattern such as *.csv, use "glob".`);
-      }
-    })
-    .optional()
-    .describe("Only keys that match this regular expression as a whole."),
+  regexp: regexpText.optional().describe("Only keys that match this regular expression as a whole."),
   delimiter: z.string().optional().describe("Leaves out keys that hold this after the prefix. `/` skips subfolders."),
   marker: z.string().optional().describe("Only keys that sort after this one."),
 };
 
-export type SelectionConfig = z.output<z.ZodObject<typeof selectionFields>>;
+export type SelectionConfig = z.output<z.ZodObject<typeof selectionFields>> & { fileNameRegexp?: string };
 
 export interface Selection {
   /** The narrowest listing that holds every selected key. */
@@ -39,11 +38,13 @@ export interface Selection {
   rejects(key: string): string | undefined;
 }
 
-export function selectionOf({ prefix = "", suffix, glob, regexp, delimiter, marker }: SelectionConfig): Selection {
+export function selectionOf(config: SelectionConfig): Selection {
+  const { prefix = "", suffix, glob, regexp, fileNameRegexp, delimiter, marker } = config;
   // Brackets and braces are patterns, but `(1)` and `!` are common in file names and stay text.
   const matchesGlob =
     glob && picomatch(glob.replace(/(?<!\\)[()|]/g, "\\$&"), { dot: true, nonegate: true, noextglob: true });
   const pattern = regexp && wholeKeyPattern(regexp);
+  const namePattern = fileNameRegexp && wholeKeyPattern(fileNameRegexp);
   const [globStart = ""] = glob?.split(/[*?[{\\]/) ?? [];
 
   return {
@@ -53,7 +54,11 @@ export function selectionOf({ prefix = "", suffix, glob, regexp, delimiter, mark
       if (suffix && !key.endsWith(suffix)) return `It does not end with the suffix "${suffix}".`;
       if (matchesGlob && !matchesGlob(key)) return `It does not match the glob "${glob}".`;
       if (pattern && !pattern.test(key)) return `Its whole key does not match the regexp "${regexp}".`;
-      if (delimiter && key.includes(delimiter, prefix.length)) return `It lies beyond the delimiter "${delimiter}".`;
+      if (namePattern && !namePattern.test(posix.basename(key))) return `Its name does not match "${fileNameRegexp}".`;
+      if (delimiter && key.includes(delimiter, prefix.length))
+        return delimiter === "/"
+          ? "It is in a subfolder, and those are left out."
+          : `It lies beyond the delimiter "${delimiter}".`;
       if (marker && compareKeys(key, marker) <= 0) return `It does not sort after the marker "${marker}".`;
       return undefined;
     },

@@ -2,6 +2,7 @@ import { join, relative, resolve } from "node:path";
 import { z } from "zod";
 import { openFolder } from "../../connectors/object-store/folder.ts";
 import { fileView } from "../../connectors/object-store/object-data.ts";
+import { regexpText } from "../../connectors/object-store/selection.ts";
 import { duration } from "../../plugin/fields.ts";
 import { onFailureField, watchFields } from "./fields.ts";
 import type { Place } from "./watch.ts";
@@ -16,8 +17,14 @@ export const localTrigger = defineWatcher({
   summary: "Starts a flow once for each file that lands in a folder, when it has stopped changing.",
   config: z.strictObject({
     from: z.string().min(1).describe("The folder to watch: absolute, or relative to the service's working directory."),
-    recursive: z.boolean().default(true).describe("Whether files in subfolders count."),
+    recursive: z
+      .boolean()
+      .optional()
+      .describe(
+        "Whether files in subfolders count. They do by default, except with Kestra's `regExp` or `moveDirectory`, or with DELETE and no `prefix`, `glob` or `completeWhen`.",
+      ),
     ...watchFields,
+    fileNameRegexp: regexpText.optional().describe("Only files whose own name matches this regular expression."),
     interval: duration().prefault("PT1S").describe("Time between listings."),
     settle: duration().prefault("PT2S").describe("How long a file must stay unchanged before it fires."),
     moveTo: place.optional().describe("Where MOVE puts a file."),
@@ -40,7 +47,10 @@ export const localTrigger = defineWatcher({
   listName: "files",
 
   watch(config) {
-    const { from, recursive, delimiter, moveTo, onFailure } = config;
+    const { from, action, prefix, glob, completeWhen, delimiter, moveTo, onFailure } = config;
+    // Kestra stays out of subfolders, and a flow that comes from there must not begin to empty them.
+    const deletesEverything = action === "DELETE" && !(prefix || glob || completeWhen);
+    const recursive = config.recursive ?? !deletesEverything;
     const folder = resolve(from);
     // As a key, so that a destination inside the folder is known as such however it is written.
     const asPlace = ({ key }: Place): Place => ({ key: relative(folder, resolve(folder, key)) });
@@ -50,7 +60,7 @@ export const localTrigger = defineWatcher({
       account: "",
       root: join(folder, "/"),
       open: async () => openFolder(folder),
-      delimiter: recursive === false ? "/" : delimiter,
+      delimiter: recursive ? delimiter : "/",
       moveTo: moveTo && asPlace(moveTo),
       onFailure: onFailure && { moveTo: asPlace(onFailure.moveTo) },
     };

@@ -38,6 +38,7 @@ export function defineWatcher<Schema extends z.ZodObject>(kind: WatcherKind<Sche
       objects: z.array(object).describe("The objects that fired."),
       ...(listName && { [listName]: z.array(object).describe("The same as `objects`.") }),
       object: object.describe("The first of them."),
+      count: z.int().describe("How many they are."),
       marker: object.optional().describe("The `completeWhen` marker."),
     }),
     check: (context) => checkWatch(context, watch),
@@ -47,7 +48,12 @@ export function defineWatcher<Schema extends z.ZodObject>(kind: WatcherKind<Sche
       if (data.bucket === undefined || !Array.isArray(data.objects)) return data;
       const { bucket, objects: fired, marker } = data as StorageEventData;
       const objects = fired.map((record) => view.show(bucket, record));
-      const variables: Data = { objects, object: objects[0], marker: marker && view.show(bucket, marker) };
+      const variables: Data = {
+        objects,
+        object: objects[0],
+        count: objects.length,
+        marker: marker && view.show(bucket, marker),
+      };
       if (listName) variables[listName] = objects;
       return variables;
     },
