@@ -1,6 +1,7 @@
 import type Holidays from "date-holidays";
 import { TriplineError } from "../model/problem.ts";
 import type { MaybePromise } from "../model/value.ts";
+import regionsByCountry from "./holiday-regions.json" with { type: "json" };
 import { memo } from "./memo.ts";
 import { DAY } from "./timeline.ts";
 
@@ -17,9 +18,8 @@ export function isPublicHoliday(date: string, country: string, region = ""): May
       return isPublicHoliday(date, country, region);
     });
   }
-  const countryCode = country.trim().toUpperCase();
-  const regionCode = region.trim().toUpperCase().replace(`${countryCode}-`, "");
-  return holidaysOf(`${countryCode}/${regionCode}/${date.slice(0, 4)}`).has(date);
+  const place = holidayPlace(country, region);
+  return holidaysOf(`${place.country}/${place.region}/${date.slice(0, 4)}`).has(date);
 }
 
 const holidaysOf = memo(500, (key: string): Set<string> => {
@@ -38,19 +38,26 @@ const holidaysOf = memo(500, (key: string): Set<string> => {
 
 function calendarOf(country: string, region: string): Holidays {
   const calendar = new (Library as typeof Holidays)();
-  if (!Object.hasOwn(calendar.getCountries(), country)) {
+  calendar.init({ country, state: region || undefined }, { types: ["public"] });
+  return calendar;
+}
+
+/** The codes that the calendars use. Throws a TriplineError for a place that has none, without loading them. */
+export function holidayPlace(writtenCountry: string, writtenRegion = ""): { country: string; region: string } {
+  const country = writtenCountry.trim().toUpperCase();
+  const region = writtenRegion.trim().toUpperCase().replace(`${country}-`, "");
+  const regions = (regionsByCountry as Record<string, string | undefined>)[country];
+  if (regions === undefined) {
     throw new TriplineError("holiday.unknown-country", {
       problem: `There is no holiday calendar for the country "${country}".`,
       fix: "Use its two-letter ISO code, such as US, GB or DE.",
     });
   }
-  const regions = Object.keys(calendar.getStates(country) ?? {});
-  if (region && !regions.includes(region)) {
+  if (region && !regions.split(", ").includes(region)) {
     throw new TriplineError("holiday.unknown-region", {
       problem: `There is no holiday calendar for the region "${region}" of ${country}.`,
-      fix: regions.length > 0 ? `Use one of ${regions.join(", ")}.` : "Leave the region out.",
+      fix: regions ? `Use one of ${regions}.` : "Leave the region out.",
     });
   }
-  calendar.init({ country, state: region || undefined }, { types: ["public"] });
-  return calendar;
+  return { country, region };
 }

@@ -1,3 +1,4 @@
+import Holidays from "date-holidays";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { createCatalogue } from "../../src/app/catalogue/index.ts";
@@ -63,9 +64,13 @@ describe("a calendar condition", () => {
     ]);
   });
 
-  it("names the regions when it does not know one", async () => {
-    await expect(holds(condition("PublicHoliday", { country: "DE", subDivision: "XX" }), "2027-01-06")).rejects.toThrow(
-      /BY/,
+  // After an upgrade of the calendars, `vitest --update` writes the list again.
+  it("knows at load the very places that have a holiday calendar", async () => {
+    const calendars = new Holidays();
+    const regionsOf = (country: string) => Object.keys(calendars.getStates(country) ?? {}).join(", ");
+    const places = Object.keys(calendars.getCountries()).map((country) => [country, regionsOf(country)]);
+    await expect(`${JSON.stringify(Object.fromEntries(places), null, 2)}\n`).toMatchFileSnapshot(
+      "../../src/calendar/holiday-regions.json",
     );
   });
 });

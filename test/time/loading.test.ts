@@ -23,11 +23,17 @@ function load(type: string, keys: object, id = "flow") {
 }
 
 const monthly = (keys: object) => ({ recurrence: { frequency: "Month", startTime: "2030-04-01", ...keys } });
+const onHolidays = (place: object) => ({
+  cron: "@daily",
+  conditions: [{ type: "core.condition.PublicHoliday", ...place }],
+});
 const HOURLY = { size: "PT1H", startTime: "2030-01-01" };
 
 describe("loading a time trigger", () => {
   it.each([
     [{ cron: "0 6 31 4 *" }, /^error cron: .*matches no date/],
+    [onHolidays({ country: "UK" }), /^error country: .*no holiday calendar.*GB/],
+    [onHolidays({ country: "DE", subDivision: "XX" }), /^error subDivision: .*BY/],
     [{ cron: "" }, /^error cron: .*0 fields/],
     [{ cron: "9 * *" }, /^error cron: .*3 fields/],
     [{ cron: "0 0 9 * * *" }, /^error cron: .*withSeconds: true/],

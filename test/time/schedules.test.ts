@@ -192,7 +192,10 @@ describe.each(stores)("a schedule on $name", (store) => {
   it("warns of a condition that cannot be evaluated before its first time comes", async () => {
     await using service = await timeService(store, "2030-01-01T08:30:00Z");
     await service.load(
-      scheduled({ cron: "@daily", conditions: [{ type: "core.condition.PublicHoliday", country: "UK" }] }),
+      scheduled({
+        cron: "@daily",
+        conditions: [{ type: "core.condition.PublicHoliday", country: "{{ envs.country ?? 'UK' }}" }],
+      }),
     );
     expect((await service.trigger("time")).warning).toMatch(/cannot be evaluated.*"UK".*GB/);
     await service.pass("P1D");

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { isPublicHoliday } from "../../calendar/holidays.ts";
+import { holidayPlace, isPublicHoliday } from "../../calendar/holidays.ts";
 import { WEEKDAYS } from "../../calendar/recurrence.ts";
+import { TriplineError } from "../../model/problem.ts";
 import { defineCondition } from "../../plugin/condition.ts";
 import { anyCase } from "../time/fields.ts";
 import { momentKeys, momentOf } from "./moment.ts";
@@ -58,4 +59,14 @@ export const publicHoliday = defineCondition({
   }),
   examples: [{ title: "On Bavaria's holidays", config: { country: "DE", subDivision: "BY" } }],
   test: (context) => isPublicHoliday(momentOf(context).toISODate(), context.config.country, context.config.subDivision),
+
+  check({ config: { country, subDivision }, report }) {
+    try {
+      if (country) holidayPlace(country, subDivision);
+    } catch (error) {
+      if (!(error instanceof TriplineError)) throw error;
+      const { code, problem, fix = "" } = error;
+      report({ code, path: [code === "holiday.unknown-region" ? "subDivision" : "country"], problem, fix });
+    }
+  },
 });
