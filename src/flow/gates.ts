@@ -14,6 +14,10 @@ export function triggerGateId(flow: Flow, trigger: Trigger): string {
   return gateId(flow.key, triggerKind(trigger));
 }
 
+function triggerLimit({ definition, given, allowConcurrent }: Trigger): number {
+  return definition.limit?.(given) ?? (allowConcurrent ? UNLIMITED : 1);
+}
+
 function refusal({ limit, behavior }: Concurrency): Stop | undefined {
   if (behavior === "QUEUE") return undefined;
   const reason = `The flow was at its concurrency limit of ${limit}, and its behavior is ${behavior}.`;
@@ -24,7 +28,8 @@ function refusal({ limit, behavior }: Concurrency): Stop | undefined {
 export function gatesFor(flow: Flow, trigger: Trigger | undefined, scope: () => Scope): MaybePromise<GateRequest[]> {
   const { concurrency, rateLimit } = flow;
   const gates: GateRequest[] = [];
-  if (trigger && !trigger.allowConcurrent) gates.push({ id: triggerGateId(flow, trigger), capacity: 1 });
+  const capacity = trigger ? triggerLimit(trigger) : UNLIMITED;
+  if (trigger && capacity < UNLIMITED) gates.push({ id: triggerGateId(flow, trigger), capacity });
   if (!concurrency && !rateLimit) return gates;
 
   return andThen(concurrency?.key?.render(scope()), (key) =>
@@ -48,7 +53,7 @@ function concurrencyGates(flow: Flow, concurrency: Concurrency, key: string | un
 
 /** This revision's limits, for the executions that earlier revisions left waiting. */
 export function limitsOf({ triggers, concurrency, rateLimit }: Flow): FlowLimits {
-  const ofTriggers = triggers.map((trigger) => [triggerKind(trigger), trigger.allowConcurrent ? UNLIMITED : 1]);
+  const ofTriggers = triggers.map((trigger) => [triggerKind(trigger), triggerLimit(trigger)]);
   const limit = concurrency?.limit ?? UNLIMITED;
   // Adding or removing the key never lets a backlog loose: it keeps to the new limit in its old way.
   const total = concurrency?.key ? (concurrency.total ?? UNLIMITED) : limit;

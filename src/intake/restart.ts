@@ -6,8 +6,10 @@ import { TriplineError } from "../model/problem.ts";
 import { RESTARTABLE } from "../model/states.ts";
 import { findEvent } from "../store/queries/events.ts";
 import { readJournal } from "../store/queries/executions.ts";
+import type { Restart } from "../store/rules/restart.ts";
 import type { ExecutionRow } from "../store/schema.ts";
 import { triggerOf } from "./bound-trigger.ts";
+import { reopening } from "./cursors/settle.ts";
 import type { IntakeParts } from "./parts.ts";
 import { storedEventScope } from "./plan-stored-event.ts";
 import { rewindJournal } from "./rewind.ts";
@@ -40,7 +42,7 @@ export async function restartExecution(
   const { execution } = await planExecution({ flow, trigger, scope, now, id, particulars, inputsAreChecked: true });
 
   const journal = rewindJournal(ranOn, await readJournal(store.read, row), now);
-  const restarted = await store.commit({
+  const restart: Restart = {
     kind: "restart",
     flow: row.flow,
     id,
@@ -49,7 +51,8 @@ export async function restartExecution(
     entries: Object.entries(journal).map(([key, entry]) => ({ key, value: toJson(entry) })),
     gates: execution.gates ?? [],
     line: { time: now, level: "INFO", message: `Restarted by ${by}, on revision ${revision}.` },
-  });
+  };
+  const restarted = await store.commit(restart, { alongside: reopening(flow, event, id) });
   if (!restarted) throw notRestartable(id, "someone has just restarted it");
 }
 

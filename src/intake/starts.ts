@@ -8,6 +8,7 @@ import { alertNotice, type Notify } from "../store/rules/notices.ts";
 import type { Start, Started } from "../store/rules/start.ts";
 import type { EventRow } from "../store/schema.ts";
 import { triggerOf } from "./bound-trigger.ts";
+import { reopening } from "./cursors/settle.ts";
 import type { IntakeParts } from "./parts.ts";
 import { planStoredEvent } from "./plan-stored-event.ts";
 
@@ -69,10 +70,8 @@ export async function replayEvent(parts: IntakeParts, event: EventRow, particula
   parts.checkRoom();
   const linked = { originalId: event.executionId ?? undefined, ...particulars };
   const start = await startOfEvent(parts, flow, event, `Replayed after it was ${event.outcome}.`, linked);
-  return parts.store.commit({
-    ...start,
-    execution: { ...start.execution, pins: [event.id, ...(start.execution.pins ?? [])] },
-  });
+  const execution = { ...start.execution, pins: [event.id, ...(start.execution.pins ?? [])] };
+  return parts.store.commit({ ...start, execution }, { alongside: reopening(flow, event, execution.id) });
 }
 
 export async function startOfEvent(

@@ -119,6 +119,8 @@ export interface TriggerDefinition<Schema extends z.ZodObject = z.ZodObject> ext
   event: z.ZodObject;
   /** The default of `allowConcurrent`. When false, the trigger's executions queue in order. */
   concurrent: boolean;
+  /** For a type that has a limit of its own in place of `allowConcurrent`: how many of its executions run at once. */
+  limit?(given: Data): number;
   /** Turns stored `data` into `trigger`, for what is better derived than stored twice. */
   variables?(data: Data): Data;
   /** Names the source, without credentials. Marks and identities start afresh when it changes. */

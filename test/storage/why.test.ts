@@ -73,7 +73,7 @@ describe.each(stores)("why, on $name,", (store) => {
   });
 
   it.each([
-    [{}, {}, "its trigger's earlier executions, as allowConcurrent is false"],
+    [{}, {}, "its trigger's earlier executions, under its allowConcurrent or maxConcurrency"],
     [{ allowConcurrent: true }, { concurrency: { limit: 1 } }, "the flow's concurrency limit of 1"],
     [{ allowConcurrent: true }, { concurrency: { limit: 1, key: "same" } }, "the concurrency limit of 1 for its key"],
     [{ allowConcurrent: true }, { rateLimit: { limit: 1, per: "PT1H" } }, "the flow's rate limit of 1"],

@@ -9,6 +9,10 @@ const at = (time: string, flow = "flow") => `${flow} 2030-01-01T${time}:00Z`;
 const states = (windows: { state: string }[]) => windows.map(({ state }) => state);
 const AFTER_HOURLY = [{ flowId: "flow", triggerId: "time" }];
 const ON_THE_LAST = [{ self: true, offset: "-PT1H" }];
+const RUNNING_AGAIN = [
+  ["replay", ({ eventId }: any) => `POST /events/${eventId}/replay`],
+  ["restart", ({ id }: any) => `POST /executions/${id}/restart`],
+] as const;
 
 describe.each(stores)("windows on $name", (store) => {
   it("runs each past window once, oldest first, and the next when it ends", async () => {
@@ -92,16 +96,46 @@ describe.each(stores)("windows on $name", (store) => {
     expect(service.times()).toEqual(["02:00", "03:00", "03:00", "04:00"]);
   });
 
-  it.each([
-    ["replay", ({ eventId }: any) => `POST /events/${eventId}/replay`],
-    ["restart", ({ id }: any) => `POST /executions/${id}/restart`],
-  ])("is settled by a %s of its execution", async (_verb, request) => {
+  it.each(RUNNING_AGAIN)("is settled by a %s of its execution", async (_verb, request) => {
     await using service = await timeService(store, "2030-01-01T02:00:00Z");
     service.failing.add(at("00:00"));
     await service.load(hourly({ dependsOn: ON_THE_LAST }));
     service.failing.clear();
     expect((await service.ask(request((await service.executions())[0]))).status).toBe(200);
     expect(states(await service.windows())).toEqual(["SUCCESS", "SUCCESS", "UPCOMING"]);
+  });
+
+  it.each(RUNNING_AGAIN)(
+    "holds a %s to maxConcurrency, shows it as running and can cancel it",
+    async (_verb, request) => {
+      await using service = await timeService(store, "2030-01-01T02:00:00Z");
+      service.failing.add(at("00:00"));
+      service.controls.holds = (name) => name === at("01:00");
+      await service.load(hourly());
+      service.controls.holds = () => true;
+      await service.ask(request((await service.executions())[0]));
+      expect([...service.held.keys()]).toEqual([at("01:00")]);
+      await service.release();
+      await service.pass("PT1H");
+      expect([...service.held.keys()]).toEqual([at("00:00")]);
+      expect(states(await service.windows())).toEqual(["RUNNING", "SUCCESS", "PENDING", "UPCOMING"]);
+
+      expect((await service.ask("POST ./windows/cancel", { start: "2030-01-01 00:00" })).body).toEqual({ count: 1 });
+      expect(states(await service.windows())).toEqual(["CANCELLED", "SUCCESS", "RUNNING", "UPCOMING"]);
+      await service.release();
+    },
+  );
+
+  it("cancels the execution that the flow's own retry has made for a window", async () => {
+    await using service = await timeService(store, "2030-01-01T01:00:00Z");
+    service.failing.add(at("00:00"));
+    const retry = { type: "constant", interval: "PT1M", maxAttempts: 5, behavior: "CREATE_NEW_EXECUTION" };
+    await service.load(hourly({}, { retry }));
+    await service.ask("POST ./windows/cancel", { start: "2030-01-01 00:00" });
+    await service.pass("PT2M");
+
+    expect(await service.states()).toEqual(["RETRIED", "KILLED"]);
+    expect(states(await service.windows())).toEqual(["CANCELLED", "UPCOMING"]);
   });
 
   it("names the very window that it waits for, and runs once when that succeeds nine days later", async () => {

@@ -1,11 +1,12 @@
 import { coverOf, type Timetable } from "../../calendar/timetable.ts";
 import { upstreamsOf } from "../../flow/dependencies.ts";
 import type { TimeRange } from "../../model/time-range.ts";
-import { findCursor, runningExecutions } from "../../store/queries/slots.ts";
+import { findCursor, liveExecutions } from "../../store/queries/slots.ts";
 import type { AmendCursor, Amendment, SlotSpan } from "../../store/rules/amend-cursor.ts";
 import type { Cursor } from "../../store/slots/cursor.ts";
 import type { IntakeParts } from "../parts.ts";
 import { initialCursor, type Series } from "./series.ts";
+import { windowSubject } from "./slot-events.ts";
 
 export async function cursorOf({ store, host }: IntakeParts, series: Series): Promise<Cursor> {
   return (await findCursor(store.read, series.id)) ?? initialCursor(series, host.clock.now());
@@ -36,9 +37,9 @@ export async function rerunSlots(parts: IntakeParts, series: Series, range: Time
 export async function cancelSlots(parts: IntakeParts, series: Series, range: TimeRange): Promise<void> {
   const { store } = parts;
   await store.commit(amend(parts, series, { action: "cancel", range: spanOf(series.timetable, range).cover }));
-  const { live, backfills } = await cursorOf(parts, series);
-  const lanes = [live, ...backfills].map(({ id }) => id);
-  const running = await runningExecutions(store.read, series.id, lanes, range);
+  // By their events, since a window does not name a replay of it, or an execution that the flow's `retry` has made.
+  const [first, last] = [windowSubject(series, range.from), windowSubject(series, range.to)];
+  const running = await liveExecutions(store.read, series.flow.key, first, last);
   const order = { kind: "stop", flow: series.flow.key, state: "KILLED", reason: "Its window was cancelled." } as const;
   await store.commitAll(running.map((id) => ({ ...order, id })));
 }

@@ -47,7 +47,7 @@ async function progressOf(service: Service, executionId: string, state: State | 
 }
 
 const GATES: Record<string, (capacity: number) => string> = {
-  trigger: () => "its trigger's earlier executions, as allowConcurrent is false",
+  trigger: () => "its trigger's earlier executions, under its allowConcurrent or maxConcurrency",
   flow: (capacity) => `the flow's concurrency limit of ${capacity}`,
   key: (capacity) => `the concurrency limit of ${capacity} for its key`,
   total: (capacity) => `the flow's total concurrency limit of ${capacity}`,

@@ -1,3 +1,4 @@
+import type { FlowKey } from "../../model/execution.ts";
 import type { TimeRange } from "../../model/time-range.ts";
 import type { Reader } from "../dialect.ts";
 import type { TriggerRef } from "../rules/triggers.ts";
@@ -85,18 +86,15 @@ export function findSlots(read: Reader, series: string, times: number[]): Promis
   );
 }
 
-/** The executions of the slots that are running in the range, in any of these lanes. */
-export async function runningExecutions(
-  read: Reader,
-  series: string,
-  lanes: string[],
-  range: TimeRange,
-): Promise<string[]> {
-  const rows = await read.queryEach<{ executionId: string }>(
-    `SELECT executionId ${inLane("RUNNING")} AND slot BETWEEN :from AND :to AND executionId IS NOT NULL`,
-    lanes.map((lane) => ({ series, lane, ...range })),
+/** The executions that have yet to end, of the events whose subjects lie from `first` to `last`. */
+export async function liveExecutions(read: Reader, flow: FlowKey, first: string, last: string): Promise<string[]> {
+  const rows = await read.query<{ id: string }>(
+    `SELECT id FROM jobs WHERE flow = :flow AND kind = 'execution' AND (
+       SELECT subject FROM events WHERE events.id = (SELECT eventId FROM executions WHERE executions.id = jobs.id)
+     ) BETWEEN :first AND :last`,
+    { flow, first, last },
   );
-  return rows.map(({ executionId }) => executionId);
+  return rows.map(({ id }) => id);
 }
 
 export function slotStates(

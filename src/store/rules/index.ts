@@ -15,7 +15,7 @@ import { changePeople, recordChange } from "./people.ts";
 import { finish, progress } from "./progress.ts";
 import { pruneEvents, pruneExecutions, pruneIdentities, pruneRecords, rewriteLogs } from "./prune.ts";
 import { restart } from "./restart.ts";
-import { settleSlot } from "./settle-slot.ts";
+import { reopenSlot, settleSlot } from "./settle-slot.ts";
 import { setOutcome, start } from "./start.ts";
 import { takeSlots } from "./take-slots.ts";
 import { reportTrigger, setPaused } from "./triggers.ts";
@@ -52,6 +52,7 @@ export const rules = {
   amendCursor,
   start,
   restart,
+  reopenSlot,
   setOutcome,
   wakeBatches,
   dropNotices,

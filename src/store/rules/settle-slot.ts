@@ -6,13 +6,21 @@ import { LIVE, type SlotRow, slots } from "../slots/schema.ts";
 import { addSuccesses, releaseWaiters, type SeriesRange } from "../slots/successes.ts";
 import type { Work } from "../work.ts";
 
-/** An execution of a slot has ended: its first, or a restart or replay of any of its events. */
-export interface SettleSlot extends Pick<SlotRow, "series" | "slot" | "windowEnd"> {
-  kind: "settleSlot";
+export interface SlotExecution extends Pick<SlotRow, "series" | "slot" | "windowEnd"> {
   flow: FlowKey;
   eventId: string;
   executionId: string;
+}
+
+/** An execution of a slot has ended: its first, or a restart or replay of any of its events. */
+export interface SettleSlot extends SlotExecution {
+  kind: "settleSlot";
   state: FinalState;
+}
+
+/** An execution of a slot that had ended badly has been restarted, or its event replayed. */
+export interface ReopenSlot extends SlotExecution {
+  kind: "reopenSlot";
 }
 
 const keyOf = ({ series, slot }: Pick<SlotRow, "series" | "slot">): string => `${slot} ${series}`;
@@ -38,6 +46,21 @@ export async function settleSlot(changes: SettleSlot[], work: Work): Promise<und
   const returning = [...unsettled].filter(({ state }) => state === "READY" || state === "RETRYING");
   await callCursors(returning, work, () => true);
   await callCursors([...done, ...unsettled], work, isWatching);
+}
+
+export async function reopenSlot(changes: ReopenSlot[], { transaction, jobs }: Work): Promise<undefined> {
+  const rows = new Map((await transaction.find(slots, changes)).map((row) => [keyOf(row), row]));
+  await jobs.load(changes.map(({ executionId }) => executionId));
+  const reopened = changes.flatMap((change) => {
+    const { eventId, executionId, windowEnd } = change;
+    const row = rows.get(keyOf(change));
+    const isSetBack = row?.state === "FAILED" || row?.state === "CANCELLED" || row?.state === "RETRYING";
+    // A restart that came too late has no job, and so no end that would settle the slot again.
+    if (!isSetBack || row.windowEnd !== windowEnd || !jobs.get(executionId)) return [];
+    const retry = row.state === "RETRYING" ? row.retry : null;
+    return Object.assign(row, { state: "RUNNING", eventId, executionId, retry, wakeAt: null, reason: null });
+  });
+  await transaction.insert(slots, reopened, "replace");
 }
 
 export async function callCursors(rows: SlotRow[], { jobs }: Work, wanted: (job: JobRow) => boolean): Promise<void> {

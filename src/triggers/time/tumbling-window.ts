@@ -27,7 +27,7 @@ const config = z.strictObject({
   endTime: dateText().optional().describe("Only windows that end by then run."),
   timezone: zoneKey,
   delay: duration().prefault("PT0S").describe("A window is due at its end plus this."),
-  maxConcurrency: z.int().min(0).default(1).describe("Most windows running at once. 0 also means one."),
+  maxConcurrency: fixed(z.int().min(0)).default(1).describe("Most windows running at once. 0 also means one."),
   order: z.enum(["OLDEST_FIRST", "NEWEST_FIRST"]).default("OLDEST_FIRST").describe("Which due window starts first."),
   retry: retryPolicy.optional().describe("Runs a failed window again, as a new execution."),
   dependsOn: fixed(z.array(dependency)).optional().describe("Windows that must have succeeded first."),
@@ -55,6 +55,8 @@ export const tumblingWindow = defineTrigger({
     timezone: z.string().describe("The IANA name of the trigger's zone."),
   }),
   concurrent: true,
+  // The cursor keeps to it as well, but only this holds back a restart or a replay.
+  limit: ({ maxConcurrency = 1 }) => Math.max(1, Number(maxConcurrency)),
   examples: [
     {
       title: "Each hour, ten minutes after it ends",
