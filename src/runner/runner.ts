@@ -7,6 +7,7 @@ import { runCourse } from "./course.ts";
 import { Execution } from "./execution.ts";
 import type { RunnerParts } from "./parts.ts";
 import { reportToParent, stopChildren } from "./subflow.ts";
+import { flowToEndOn } from "./unloadable.ts";
 
 /** From execution to result: the handler of execution jobs. */
 export class Runner {
@@ -19,7 +20,8 @@ export class Runner {
     if (!start) throw new Error(`The job ${job.id} has no execution.`);
     const loading = this.parts.flows.revision(job.flow, start.revision);
     if (loading instanceof Promise) job.onCall = (rows: JournalRow[]) => start.entries.push(...rows);
-    const flow = loading instanceof Promise ? await loading : loading;
+    const flow =
+      loading instanceof Promise ? await loading.catch((error) => flowToEndOn(job.flow, start, error)) : loading;
 
     const reminder: Reminder = { journal: undefined, isDue: false };
     let execution!: Execution;
