@@ -52,7 +52,7 @@ export function printExecution(view: ExecutionView): void {
     TASK: ({ taskId, value }) => (value === undefined ? taskId : `${taskId} (${value})`),
     STATE: ({ state }) => state.current,
     TOOK: ({ state }) => took(state),
-    ATTEMPTS: ({ attempts }) => attempts.length,
+    ATTEMPTS: ({ attemptCount }) => attemptCount,
     ERROR: ({ attempts }) => attempts.at(-1)?.error,
   });
 }

@@ -1,6 +1,6 @@
 import type { Flow, Task } from "../flow/compiled.ts";
 import { everyTask } from "../flow/every-task.ts";
-import type { TaskRun } from "../model/execution.ts";
+import { attemptCount, type TaskRun } from "../model/execution.ts";
 import { type State, succeeded } from "../model/states.ts";
 import type { ControlDefinition } from "../plugin/control.ts";
 import {
@@ -88,8 +88,8 @@ function isSetback(
 }
 
 function retried(taskRun: TaskRun): TaskRun {
-  const cleared = { endedAt: undefined, retryAt: undefined, outputs: undefined };
-  return { ...taskRun, ...cleared, state: "RESTARTED", attemptsBeforeRestart: taskRun.attempts.length };
+  const cleared = { endedAt: undefined, retryAt: undefined, firstTriedAt: undefined, outputs: undefined };
+  return { ...taskRun, ...cleared, state: "RESTARTED", attemptsBeforeRestart: attemptCount(taskRun) };
 }
 
 /** Its last attempt begins again now, so that its `timeout` does too. */
@@ -97,5 +97,6 @@ function continued(taskRun: TaskRun, now: number): TaskRun {
   const earlier = taskRun.attempts.slice(0, -1);
   // With no attempt at all it failed in `runIf`, which is then asked again.
   const attempts = taskRun.attempts.length > 0 ? [...earlier, { startedAt: now, state: "RUNNING" as const }] : [];
-  return { ...retried(taskRun), outputs: taskRun.outputs, attempts, attemptsBeforeRestart: earlier.length };
+  const attemptsBeforeRestart = Math.max(0, attemptCount(taskRun) - 1);
+  return { ...retried(taskRun), outputs: taskRun.outputs, attempts, attemptsBeforeRestart };
 }

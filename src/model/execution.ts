@@ -94,12 +94,30 @@ export interface TaskRun {
   state: State;
   startedAt: number;
   endedAt?: number;
+  /** The latest ones. `attemptCount` counts all. */
   attempts: Attempt[];
+  attemptsDropped?: number;
   /** These do not count against `retry`. */
   attemptsBeforeRestart?: number;
+  /** When the first attempt that counts against `retry` began. Set once that one has failed. */
+  firstTriedAt?: number;
   /** When the next attempt is due, while the state is RETRYING. */
   retryAt?: number;
   outputs?: Data;
+}
+
+/** A task run is stored whole at each attempt, so a `retry` with no limit must not make it grow for ever. */
+const ATTEMPTS_KEPT = 100;
+
+export function addAttempt(taskRun: TaskRun, attempt: Attempt): void {
+  if (taskRun.attempts.push(attempt) <= ATTEMPTS_KEPT) return;
+  taskRun.attempts.shift();
+  taskRun.attemptsDropped = (taskRun.attemptsDropped ?? 0) + 1;
+}
+
+/** Including one that is under way. */
+export function attemptCount({ attempts, attemptsDropped = 0 }: TaskRun): number {
+  return attempts.length + attemptsDropped;
 }
 
 export interface RetryPolicy {

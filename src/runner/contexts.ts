@@ -1,5 +1,5 @@
 import type { Config, Task } from "../flow/compiled.ts";
-import type { Labels } from "../model/execution.ts";
+import { attemptCount, type Labels } from "../model/execution.ts";
 import type { KeyValues } from "../model/key-value.ts";
 import type { LogLevel } from "../model/log.ts";
 import { TriplineError } from "../model/problem.ts";
@@ -31,7 +31,7 @@ abstract class Context implements StepContext<Config> {
     readonly config: Config,
     protected readonly abort: Abort,
   ) {
-    this.attempt = step.taskRun.attempts.length - 1;
+    this.attempt = attemptCount(step.taskRun) - 1;
   }
 
   get host(): Host {

@@ -1,5 +1,5 @@
 import { flowVariable } from "../flow/scope.ts";
-import type { TaskRun } from "../model/execution.ts";
+import { attemptCount, type TaskRun } from "../model/execution.ts";
 import type { Scope, ScopeFunctions } from "../model/template.ts";
 import type { Data, Value } from "../model/value.ts";
 import type { Execution } from "./execution.ts";
@@ -56,8 +56,9 @@ export class ExecutionScope implements Scope {
   }
 }
 
-function taskRunVariable({ id, startedAt, attempts, parentId, value, iteration }: TaskRun): Data {
-  const attemptsCount = attempts.filter(({ state }) => state !== "RUNNING").length;
+function taskRunVariable(taskRun: TaskRun): Data {
+  const { id, startedAt, attempts, parentId, value, iteration } = taskRun;
+  const attemptsCount = attemptCount(taskRun) - (attempts.at(-1)?.state === "RUNNING" ? 1 : 0);
   return { id, startDate: instant(startedAt), attemptsCount, parentId, value, iteration };
 }
 

@@ -1,6 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Task } from "../flow/compiled.ts";
-import { type Attempt, nextAttemptAt, type RetryPolicy, type TaskRun } from "../model/execution.ts";
+import {
+  type Attempt,
+  addAttempt,
+  attemptCount,
+  nextAttemptAt,
+  type RetryPolicy,
+  type TaskRun,
+} from "../model/execution.ts";
 import { toJson } from "../model/json.ts";
 import { isAtLeast, type LogLevel } from "../model/log.ts";
 import { describeError } from "../model/problem.ts";
@@ -45,7 +52,7 @@ export class Step {
     const limit = execution.parts.host.settings.maxLogSize;
     if (this.loggedBytes > limit || (task.logLevel && !isAtLeast(level, task.logLevel))) return;
     this.loggedBytes += text.length + 1;
-    const source = { taskId: task.id, taskRunId: taskRun.id, attempt: Math.max(0, taskRun.attempts.length - 1) };
+    const source = { taskId: task.id, taskRunId: taskRun.id, attempt: Math.max(0, attemptCount(taskRun) - 1) };
     if (this.loggedBytes <= limit) execution.log(level, text, source);
     else execution.log("WARN", `This task's log stops here, at its limit of ${limit} bytes (--max-log-size).`, source);
   }
@@ -107,10 +114,10 @@ export class Step {
         execution.exit({ state: "RETRIED", reason: "A new execution will try again.", retryAt });
       return false;
     }
-    const { attempts, attemptsBeforeRestart = 0 } = taskRun;
+    taskRun.firstTriedAt ??= taskRun.attempts.at(-1)?.startedAt ?? now;
     const retryAt = nextAttemptAt(policy, {
-      attempts: attempts.length - attemptsBeforeRestart,
-      firstStartedAt: attempts[attemptsBeforeRestart]?.startedAt ?? taskRun.startedAt,
+      attempts: attemptCount(taskRun) - (taskRun.attemptsBeforeRestart ?? 0),
+      firstStartedAt: taskRun.firstTriedAt,
       now,
     });
     if (retryAt === undefined || retryAt >= (this.frame.deadline?.time ?? Infinity)) return false;
@@ -134,7 +141,7 @@ export class Step {
     let attempt = taskRun.attempts.at(-1);
     if (attempt?.state !== "RUNNING") {
       attempt = { startedAt: execution.now(), state: "RUNNING" };
-      taskRun.attempts.push(attempt);
+      addAttempt(taskRun, attempt);
     }
     this.show("RUNNING");
 

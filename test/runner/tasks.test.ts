@@ -137,6 +137,35 @@ describe.each(stores)("tasks on $name", (store) => {
     expect((await service.finished(id)).state).toBe("KILLED");
   });
 
+  it("count every attempt, and keep only the latest hundred", async () => {
+    await using service = await startService({ store });
+    const retry = { type: "constant", interval: "PT0S", maxAttempts: 250 };
+    await service.deploy({ tasks: [fail("boom", { retry, errorMessage: "{{ taskrun.attemptsCount }}" })] });
+
+    const { task, logs } = await service.run();
+
+    expect(logs).toHaveLength(250);
+    expect(logs.at(-1)).toMatchObject({ message: "249", attempt: 249 });
+    expect(task("boom")?.attempts).toHaveLength(100);
+  });
+
+  it("whose plugin is gone wait for it, and can be killed meanwhile", async () => {
+    const { plugin, calls } = probe();
+    await using service = await startService({ store, plugins: [plugin] });
+    await service.deploy({ tasks: [step("work", { hold: true })] });
+    const id = await service.begin();
+    await expect.poll(() => calls.length).toBe(1);
+    await service.stop();
+    service.options.plugins = [];
+    await service.start();
+    await service.idle();
+    expect(await service.states()).toEqual(["RUNNING"]);
+
+    await service.kill(id);
+
+    expect((await service.finished(id)).state).toBe("KILLED");
+  });
+
   it("are aborted at their timeout", async () => {
     const { plugin, calls } = probe();
     const clock = manualClock();

@@ -1,7 +1,14 @@
 import type { Flow } from "../../flow/compiled.ts";
 import { triggerVariables } from "../../flow/new-execution.ts";
 import { triggerOf } from "../../intake/bound-trigger.ts";
-import { type FlowKey, type Labels, type Particulars, splitFlowKey, type TaskRun } from "../../model/execution.ts";
+import {
+  attemptCount,
+  type FlowKey,
+  type Labels,
+  type Particulars,
+  splitFlowKey,
+  type TaskRun,
+} from "../../model/execution.ts";
 import { parseJson, toJson } from "../../model/json.ts";
 import { type Masker, maskValue } from "../../model/masking.ts";
 import { TriplineError } from "../../model/problem.ts";
@@ -110,6 +117,7 @@ function taskRunView(row: ExecutionRow, taskRun: TaskRun, masker: Masker, now: n
     value: maskValue(value, masker),
     iteration,
     attempts: attempts.map((attempt) => ({ state: progressOf(attempt, now), error: maskValue(attempt.error, masker) })),
+    attemptCount: attemptCount(taskRun),
     retryDate: iso(retryAt),
     outputs: maskValue(outputs, masker),
     state: progressOf(taskRun, now),

@@ -81,10 +81,10 @@ function Trouble({ execution: { state, taskRunList = [] } }: { execution: Execut
     ({ state, attempts }) => ["FAILED", "RETRYING"].includes(state.current) && attempts.at(-1)?.error,
   );
   if (!troubled) return null;
-  const { taskId, attempts, retryDate } = troubled;
+  const { taskId, attempts, attemptCount, retryDate } = troubled;
   const title = (
     <>
-      {taskId} failed{attempts.length > 1 && ` ${attempts.length} times`}
+      {taskId} failed{attemptCount > 1 && ` ${attemptCount} times`}
       {retryDate && (
         <>
           . Next attempt: <Time of={retryDate} />

@@ -97,7 +97,7 @@ export function Gantt({ execution: { state, taskRunList = [] } }: { execution: E
 }
 
 function TaskName({
-  taskRun: { taskId, value, state, attempts },
+  taskRun: { taskId, value, state, attemptCount },
   depth,
 }: {
   taskRun: TaskRun;
@@ -109,7 +109,7 @@ function TaskName({
       <span className="clip">
         <b>{taskId}</b> <span className="muted">{value}</span>
       </span>
-      {attempts.length > 1 && <span className="tag">{attempts.length} attempts</span>}
+      {attemptCount > 1 && <span className="tag">{attemptCount} attempts</span>}
     </span>
   );
 }
