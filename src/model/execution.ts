@@ -75,6 +75,8 @@ export interface Attempt {
   endedAt?: number;
   state: "RUNNING" | FinalState;
   error?: string;
+  /** How a container's own work ended, once its `errors` and `finally` have begun. A replay goes straight to those. */
+  reached?: FinalState;
 }
 
 export interface TaskRun {

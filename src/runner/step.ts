@@ -153,7 +153,7 @@ export class Step {
       result = this.failure(error, attempt);
     }
     if (definition.kind === "task") taskRun.outputs = result.outputs;
-    attempt.state = definition.kind === "task" ? result.state : await this.afterControl(result);
+    attempt.state = definition.kind === "task" ? result.state : await this.afterControl(result, attempt);
     attempt.endedAt = execution.now();
     return attempt.state;
   }
@@ -191,15 +191,21 @@ export class Step {
     }
   }
 
-  private async runControl(definition: ControlDefinition, { startedAt }: Attempt): Promise<ControlResult> {
+  private async runControl(definition: ControlDefinition, { startedAt, reached }: Attempt): Promise<ControlResult> {
+    if (reached) return { state: reached };
     const deadline = await this.deadline(startedAt);
     const config = await this.execution.waits.busy(this.task.config.render(this.scope));
     return definition.run(new ContainerContext(this, config, startedAt, deadline));
   }
 
-  private afterControl({ state, outputs }: ControlResult): Promise<FinalState> {
+  private afterControl({ state, outputs }: ControlResult, attempt: Attempt): Promise<FinalState> {
     const { execution, task, frame, taskRun } = this;
     if (outputs) this.publish(outputs);
+    if (task.errors.length + task.finally.length > 0) {
+      attempt.reached = state;
+      this.show("RUNNING");
+      execution.journal.require();
+    }
     return execution.runHandlers(state, task, { ...frame, outer: frame, container: taskRun, branch: undefined });
   }
 

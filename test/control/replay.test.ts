@@ -87,6 +87,18 @@ describe("an execution that left memory", () => {
     });
   });
 
+  it("keeps to a container's failure while its `errors` wait, though the cause has gone", async () => {
+    const choice = {
+      id: "choice",
+      type: "core.flow.Switch",
+      value: "{{ kv('kind') }}",
+      defaults: [step("never")],
+      errors: [{ id: "mend", type: "core.kv.Set", key: "kind", value: "a" }, sleep("nap", "PT1M"), step("handled")],
+    };
+
+    expect(await outcome([choice], 1)).toMatchObject({ state: "FAILED", values: ["handled"] });
+  });
+
   it("lets a `finally` wait on while another branch exits", async () => {
     const cleaning = group("cleaning", [], { finally: [sleep("long", "PT2M"), step("clean")] });
     const exiting = group("exiting", [
