@@ -35,6 +35,9 @@ export async function restartExecution(
   const now = host.clock.now();
   const trigger = triggerOf(flow, row.triggerId);
   const event = row.eventId === null ? undefined : await findEvent(store.read, row.eventId);
+  if (row.eventId !== null && !event) {
+    throw notRestartable(id, `its event ${row.eventId} is no longer kept`, "Have the source send the event again.");
+  }
   const particulars = parseJson(row.particulars ?? "{}") as Particulars;
   const scope = event
     ? storedEventScope(parts, flow, trigger, event.data)
@@ -56,10 +59,12 @@ export async function restartExecution(
   if (!restarted) throw notRestartable(id, "someone has just restarted it");
 }
 
-function notRestartable(id: string, why: string): TriplineError {
+const WHICH_CAN = `Only one that is ${RESTARTABLE.join(" or ")} can. Replay runs any execution again from its start.`;
+
+function notRestartable(id: string, why: string, fix = WHICH_CAN): TriplineError {
   return new TriplineError("execution.not-restartable", {
     kind: "conflict",
     problem: `Execution ${id} cannot be restarted: ${why}.`,
-    fix: `Only one that is ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(RESTARTABLE)} can. Replay runs any execution again from its start.`,
+    fix,
   });
 }

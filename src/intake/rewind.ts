@@ -1,6 +1,6 @@
 import type { Flow, Task } from "../flow/compiled.ts";
 import { everyTask } from "../flow/every-task.ts";
-import { attemptCount, type TaskRun } from "../model/execution.ts";
+import { attemptCount, type Stop, type TaskRun } from "../model/execution.ts";
 import { type State, succeeded } from "../model/states.ts";
 import type { ControlDefinition } from "../plugin/control.ts";
 import {
@@ -29,7 +29,9 @@ type Fate = "kept" | "forgotten" | "continued" | "retried";
  */
 export function rewindJournal(flow: Flow, entries: JournalEntries, now: number): JournalEntries {
   const rewound = new Map(Object.entries(entries));
-  for (const key of [STOP_KEY, EXIT_KEY, VERDICT_KEY]) rewound.delete(key);
+  for (const key of [STOP_KEY, VERDICT_KEY]) rewound.delete(key);
+  const exit = entries[EXIT_KEY] as Stop | undefined;
+  if (exit && !succeeded(exit.state)) rewound.delete(EXIT_KEY);
   rewound.delete(signalKey(manualPauseIn((key) => rewound.has(key)).pauseSignal));
   if (rewound.get(PREPARED_KEY) === false) rewound.delete(PREPARED_KEY);
 
