@@ -39,6 +39,8 @@ export class Waits {
   private readonly pending = new Set<Pending>();
   private readonly byKey = new Map<string, Pending>();
   private busyCount = 0;
+  private pausedCount = 0;
+  private retryingCount = 0;
   private linger: NodeJS.Timeout | undefined;
   private hurried = false;
   private left = false;
@@ -50,12 +52,8 @@ export class Waits {
   ) {}
 
   get shownState(): "RUNNING" | "PAUSED" | "RETRYING" {
-    let state: "RUNNING" | "RETRYING" = "RUNNING";
-    for (const { shows } of this.pending) {
-      if (shows === "PAUSED") return shows;
-      state = shows ?? state;
-    }
-    return state;
+    if (this.pausedCount > 0) return "PAUSED";
+    return this.retryingCount > 0 ? "RETRYING" : "RUNNING";
   }
 
   /** Everything that an execution awaits, other than a wait, must pass through here or `enter` and `exit`. */
@@ -80,6 +78,7 @@ export class Waits {
       if (pending.until !== undefined) pending.cancelTimer = this.clock.at(pending.until, () => this.end(pending));
       if (pending.key !== undefined) this.byKey.set(pending.key, pending);
       this.pending.add(pending);
+      this.countShown(pending, 1);
       this.leaveIfIdle();
     });
   }
@@ -121,10 +120,17 @@ export class Waits {
     if (this.left) return;
     pending.cancelTimer?.();
     this.pending.delete(pending);
+    this.countShown(pending, -1);
     if (pending.key !== undefined) this.byKey.delete(pending.key);
     if (error) pending.reject(error);
     else pending.resolve();
     this.leaveIfIdle();
+  }
+
+  // Counted, since every save asks for the state, and there may be a wait for each of very many subflows.
+  private countShown({ shows }: Pending, change: 1 | -1): void {
+    if (shows === "PAUSED") this.pausedCount += change;
+    if (shows === "RETRYING") this.retryingCount += change;
   }
 
   // The timer also lets a branch that is between two steps reach its next one.
