@@ -51,7 +51,8 @@ function explain(issue: Issue): Explanation[] {
 function innerIssues(issue: Issue): Issue[] | undefined {
   if (issue.code === "invalid_key") return issue.issues;
   if (issue.code !== "invalid_union") return undefined;
-  const wrongKind = ({ code, path }: Issue): boolean => code === "invalid_type" && path.length === 0;
+  const wrongKind = ({ code, path, input }: Issue): boolean =>
+    path.length === 0 && (code === "invalid_type" || (code === "invalid_value" && Array.isArray(input)));
   const nearest = issue.errors.filter((issues) => !issues.some(wrongKind)).sort((a, b) => a.length - b.length);
   return nearest.find((issues) => issues[0]?.code !== "invalid_value") ?? nearest[0] ?? issue.errors[0];
 }
