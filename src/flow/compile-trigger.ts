@@ -1,7 +1,8 @@
 import type { ChildCondition } from "../plugin/fields.ts";
 import type { TriggerDefinition } from "../plugin/trigger.ts";
+import { refuseBareExpressions } from "./bare-expressions.ts";
 import type { Filter, Trigger } from "./compiled.ts";
-import type { Site } from "./config/site.ts";
+import type { Reading, Site } from "./config/site.ts";
 import type { RenderedKey } from "./keys/fields.ts";
 import type { triggerKeys } from "./keys/trigger.ts";
 import type { Loader } from "./loader.ts";
@@ -18,6 +19,8 @@ export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trig
   const { definition, ownNode, config } = step;
   const { type: _type, when, conditions = [], ...common } = step.common;
   loader.triggerNodes.push(step.node);
+  refuseBareExpressions(step.node, ["when", "dedupe.key", "batch.key", "batch.until"], loader.problems);
+  if (definition.poll || definition.listen || definition.timetable) doubtEventReadings(step.ownReadings, loader);
   if (common.batch && definition.timetable) {
     loader.problems.add(nearestNode(step.node, ["batch"]).offset, {
       code: "flow.batched-slots",
@@ -38,6 +41,17 @@ export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trig
     reads: new Set(readings.map(({ path }) => path[0] ?? "")),
     filters: [...(when ? [whenFilter(when)] : []), ...(conditions as (ChildCondition & Filter)[])],
   };
+}
+
+function doubtEventReadings(readings: Reading[], { problems }: Loader): void {
+  for (const { path, guarded, offset } of readings) {
+    if (path[0] !== "trigger" || guarded) continue;
+    problems.warn(offset(), {
+      code: "flow.no-event-yet",
+      problem: 'This key is rendered before there is an event, so reading "trigger" here makes the trigger fail.',
+      fix: 'Read the event in "when", "inputs", "labels" or a task.',
+    });
+  }
 }
 
 function claimCursor(stateKey: string, node: MapNode, { cursorKeys, problems }: Loader): void {

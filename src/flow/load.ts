@@ -3,6 +3,7 @@ import { DEFAULT_LIMITS, type Limits } from "../model/limits.ts";
 import type { Problem } from "../model/problem.ts";
 import type { Data } from "../model/value.ts";
 import type { Catalogue } from "../plugin/catalogue.ts";
+import { refuseBareExpressions } from "./bare-expressions.ts";
 import type { Flow } from "./compiled.ts";
 import { compileConfig } from "./config/compile.ts";
 import { doubtReadings } from "./doubts.ts";
@@ -47,6 +48,7 @@ export function loadFlow(source: string, options: LoadOptions): LoadResult {
   const site = loader.siteFor("the flow", {});
   const { constants } = compileConfig(loader.root, flowKeys, { ...site, templates: "refused" });
   loader.defaults.reportUnusedKeys();
+  refuseBareExpressions(loader.root, ["concurrency.key", "rateLimit.key"], problems);
   doubtReadings(loader, constants.inputs);
   if (constants.inputs) doubtInputs(loader, constants.inputs);
 

@@ -33,6 +33,7 @@ export interface Step<Definition extends AnyDefinition, Keys extends z.ZodObject
   readonly ownNode: MapNode;
   /** The top-level names that its own keys read. */
   readonly reads: ReadonlySet<string>;
+  readonly ownReadings: Reading[];
 }
 
 /** What one flow's tasks, triggers and conditions share while they are compiled. */
@@ -106,7 +107,9 @@ export class Loader implements Loading {
     const site = this.siteFor(owner, given);
 
     const ownNode = keepKeys(node, (key) => !isCommon(key));
+    const earlierReadings = this.readings.length;
     const own = compileConfig(ownNode, definition.config, site, Object.keys(commonKeys.shape));
+    const ownReadings = this.readings.slice(earlierReadings);
     const common = compileConfig(keepKeys(node, isCommon), commonKeys, {
       ...site,
       usage: newUsage(),
@@ -121,6 +124,7 @@ export class Loader implements Loading {
       config: own.rendered,
       ownNode,
       reads: site.usage.names,
+      ownReadings,
     };
   }
 

@@ -1,6 +1,6 @@
 import type { Problems } from "./problems.ts";
 import { KEY_SPELLINGS, type MovedKey, TYPE_PREFIX, TYPE_SPELLINGS, type UnhonouredKey } from "./spellings.ts";
-import { childOf, keepKeys, type MapNode, mergeMaps, type Node, textOf, toNode } from "./yaml/nodes.ts";
+import { keepKeys, type MapNode, mergeMaps, type Node, nodeAt, textOf, toNode } from "./yaml/nodes.ts";
 
 const typeRules = TYPE_SPELLINGS.map(([written, current]) => ({
   pattern: new RegExp(`^${written.replaceAll(".", "\\.").replace("*", "(\\w+)")}$`),
@@ -72,10 +72,6 @@ function reportUnhonoured(value: Node, { written, severity, advice }: Unhonoured
     problem: `"${written}" is a Kestra key that Tripline ${severity === "error" ? "does not support" : "ignores"}.`,
     fix: `Remove it. ${advice}`,
   });
-}
-
-function nodeAt(node: Node, path: string[]): Node | undefined {
-  return path.reduce<Node | undefined>(childOf, node);
 }
 
 function without(node: MapNode, [key = "", ...rest]: string[]): MapNode {

@@ -60,6 +60,10 @@ export function childOf(node: Node | undefined, step: PropertyKey): Node | undef
   return node?.kind === "list" ? node.items[Number(step)] : undefined;
 }
 
+export function nodeAt(node: Node, path: string[]): Node | undefined {
+  return path.reduce<Node | undefined>(childOf, node);
+}
+
 export function textOf(node: Node | undefined): string | undefined {
   return node?.kind === "scalar" && node.value !== null ? node.text : undefined;
 }
