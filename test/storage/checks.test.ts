@@ -11,6 +11,8 @@ async function problemsOf(trigger: object) {
 
 const s3 = { type: "aws.s3.Trigger", bucket: "orders" };
 const azure = { type: "azure.storage.blob.Trigger", container: "orders" };
+const local = { type: "fs.local.Trigger", from: "/in" };
+const DATED = "done/{{ now() | date('yyyy-MM-dd') }}";
 const eventGrid = { type: "azure.eventgrid.Trigger", key: "key" };
 
 describe("loading a storage trigger", () => {
@@ -26,6 +28,21 @@ describe("loading a storage trigger", () => {
     ],
     [{ type: "fs.local.Trigger" }, "error: .*from"],
     [{ type: "minio.Trigger", bucket: "orders" }, "error: .*endpoint"],
+    [{ ...s3, bucket: "s3://orders/in" }, "error: .*is given an address"],
+    [{ ...s3, action: "MOVE", moveTo: { key: "s3://archive/done" } }, "error: .*is given an address"],
+    [{ ...s3, prefix: "in/*.csv" }, "warning: .*plain text"],
+    [{ ...s3, suffix: "*.csv" }, "warning: .*plain text"],
+    [{ ...azure, prefix: "/in/" }, "warning: .*no slash"],
+    [{ ...s3, prefix: "in/", glob: "*.csv" }, "warning: .*whole key"],
+    [{ ...s3, prefix: "in/", glob: "2030/*.csv" }, "warning: .*whole key"],
+    [{ ...s3, action: "MOVE", moveTo: { key: DATED } }, "error: .*would fire again"],
+    [{ ...azure, prefix: "done/", onFailure: { moveTo: { name: DATED } } }, "error: .*would fire again"],
+    [{ ...local, action: "MOVE", moveTo: { key: `/in/${DATED}` } }, "error: .*would fire again"],
+    [
+      { ...s3, action: "MOVE", moveTo: { key: "done/{{ trigger.object.key }}" } },
+      "warning: .*before there is an event",
+    ],
+    [{ ...s3, on: ["CREATED"] }, 'error: "on.0." .* cannot be "CREATED"'],
     [{ ...s3, poll: false }, "error: .*nothing would ever fire"],
     [{ ...s3, notifications: {} }, "error: .*queueUrl"],
     [{ ...s3, regexp: "*.csv" }, "error: .*Invalid regular expression"],
@@ -44,6 +61,9 @@ describe("loading a storage trigger", () => {
     { ...s3, action: "MOVE", moveTo: { bucket: "archive" }, on: "create", filter: "FILES", encodingType: "url" },
     { ...azure, connectionString: "{{ secret('AZURE') }}", notifications: { key: "{{ secret('KEY') }}", poll: false } },
     { type: "fs.local.Trigger", from: "/in", regExp: ".*\\.csv", action: "MOVE", moveDirectory: "/done" },
+    { ...s3, prefix: "in/", glob: "**/*.csv", action: "MOVE", moveTo: { key: DATED } },
+    { ...s3, action: "MOVE", moveTo: { bucket: "archive", key: DATED }, when: "{{ trigger.object.size > 9 }}" },
+    { ...local, action: "MOVE", moveTo: { key: `/${DATED}` } },
     { type: "minio.Trigger", endpoint: "{{ envs.minio }}", bucket: "orders", action: "{{ envs.action }}" },
   ])("accepts %j", async (trigger) => {
     expect(await problemsOf(trigger)).toEqual([]);

@@ -1,16 +1,15 @@
 import { z } from "zod";
 import type { ObjectView } from "../../connectors/object-store/object-data.ts";
-import { TriplineError } from "../../model/problem.ts";
 import type { Data } from "../../model/value.ts";
-import type { CheckContext, Definition } from "../../plugin/definition.ts";
+import type { Definition } from "../../plugin/definition.ts";
 import { defineTrigger, type TriggerDefinition } from "../../plugin/trigger.ts";
 import { afterExecution, beforeExecution, wantsAftercare } from "./aftercare.ts";
+import { watchProblems } from "./checks.ts";
 import { explain } from "./explain.ts";
 import { openFired } from "./fired-object.ts";
 import type { NotificationFormat } from "./notifications/notice.ts";
 import { listenToQueue, receivePush } from "./notifications/receive.ts";
 import { poll } from "./poll.ts";
-import { scopeOf } from "./scope.ts";
 import type { StorageEventData } from "./storage-event.ts";
 import type { Watch } from "./watch.ts";
 
@@ -41,7 +40,10 @@ export function defineWatcher<Schema extends z.ZodObject>(kind: WatcherKind<Sche
       count: z.int().describe("How many they are."),
       marker: object.optional().describe("The `completeWhen` marker."),
     }),
-    check: (context) => checkWatch(context, watch),
+
+    check(context) {
+      for (const problem of watchProblems(context, watch)) context.report(problem);
+    },
 
     variables(data) {
       // A refused notification, or an event that someone wrote by hand, is shown as it came.
@@ -83,39 +85,4 @@ export function defineWatcher<Schema extends z.ZodObject>(kind: WatcherKind<Sche
     },
     explain: (context, address) => explain(context, watch(context.config), address),
   });
-}
-
-function checkWatch<Config>({ config, given, report }: CheckContext<Config>, watch: (config: Config) => Watch): void {
-  const { action, moveTo, notifications } = given;
-  const known = config as Partial<Watch>;
-  if (known.action === "MOVE" && moveTo === undefined) {
-    report({
-      code: "storage.no-destination",
-      path: ["action"],
-      problem: "MOVE has nowhere to move to.",
-      fix: 'Add "moveTo".',
-    });
-  }
-  if (moveTo !== undefined && (action === undefined || known.action === "NONE" || known.action === "DELETE")) {
-    const problem = '"moveTo" has no effect, because "action" is not MOVE.';
-    report({
-      code: "storage.unused-destination",
-      severity: "warning",
-      path: ["moveTo"],
-      problem,
-      fix: "Set action: MOVE.",
-    });
-  }
-  if (known.poll === false && notifications === undefined) {
-    const problem = "With neither listings nor notifications, nothing would ever fire.";
-    report({ code: "storage.deaf", path: ["poll"], problem, fix: 'Add "notifications", or remove "poll".' });
-  }
-  const placing = ["from", "endpoint", "bucket", "container", "prefix", "glob", "moveTo", "onFailure"];
-  if (placing.some((key) => given[key] !== undefined && !(config as Data)[key])) return;
-  try {
-    scopeOf(watch(config as Config));
-  } catch (error) {
-    if (!(error instanceof TriplineError)) throw error;
-    report({ code: error.code, path: [moveTo ? "moveTo" : "onFailure"], problem: error.problem, fix: error.fix ?? "" });
-  }
 }
