@@ -16,6 +16,8 @@ import { firstUnmet, identityKey, pollFilters } from "./prepare.ts";
 const FIRST_BACKOFF_MS = 1000;
 const LONGEST_BACKOFF_MS = 30_000;
 const POSTPONED_MS = 10_000;
+/** As in Kestra, whose scheduler ticks each second. Without a rest, polling would take a whole core. */
+const INTERVAL_FOR_ZERO_MS = 1000;
 
 export function backoff(failures: number): number {
   return Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1));
@@ -55,6 +57,7 @@ export class SourceRun {
       try {
         const bound = await bindTrigger(this.parts, this.flow, this.trigger);
         interval = definition.pollInterval?.(bound.context.config);
+        if (interval === 0) interval = INTERVAL_FOR_ZERO_MS;
         const healthy = (reported?: PartStatus): unknown => Object.assign(status, reported);
         status.warning = (await this.postponedBecause()) ?? (await this.awaitsStopAfter());
         if (interval !== undefined && !status.warning) await definition.poll?.(this.context(bound, healthy));

@@ -12,12 +12,16 @@ import { startService, stores } from "../support/service.ts";
 const counter = defineTrigger({
   type: "test.Counter",
   summary: "Emits the next number at each poll.",
-  config: z.strictObject({ name: z.string().default("default"), password: z.string().optional() }),
+  config: z.strictObject({
+    name: z.string().default("default"),
+    password: z.string().optional(),
+    every: z.int().default(60_000),
+  }),
   event: z.object({ count: z.int() }),
   examples: [],
   concurrent: false,
   source: ({ name }) => name,
-  pollInterval: () => 60_000,
+  pollInterval: ({ every }) => every,
   async poll({ marks, emit }) {
     const count = Number((await marks.get(["count"])).get("count") ?? 0) + 1;
     await emit([{ data: { count } }], [{ key: "count", value: `${count}` }]);
@@ -45,6 +49,15 @@ describe.each(stores)("a polling trigger on $name", (store) => {
     await expect.poll(service.counts).toEqual([1, 2, 3]);
     await service.deploy(counting({ name: "another" }));
     await expect.poll(service.counts).toEqual([1, 2, 3, 1]);
+  });
+
+  it("rests a second between polls when its interval is zero", async () => {
+    const clock = manualClock("2030-01-01T00:00:00Z");
+    await using service = await startService({ store, clock, plugins: [counter] });
+    await service.deploy(counting({ every: 0 }));
+
+    await expect.poll(async () => (await service.trigger("count")).next).toBe(clock.now() + 1000);
+    expect(await service.events()).toHaveLength(1);
   });
 
   it("shows a missing secret in its health, and recovers unaided once it is there", async () => {
