@@ -7,7 +7,7 @@ import { shortId } from "../text/format.ts";
 export function FlowLink({ of }: { of: FlowName }): ReactNode {
   return (
     <Link href={paths.flow(of)} className="name">
-      <span className="muted">{of.namespace} / </span>
+      <span className="muted namespace">{of.namespace} / </span>
       {of.flowId}
     </Link>
   );

@@ -66,7 +66,7 @@ export function shortType(type: string): string {
   return type.replace(/^(io\.kestra\.plugin\.)?(core\.(trigger\.|flow\.)?)?/, "");
 }
 
-/** An id begins with its time, so its end is what tells it from its neighbours. */
+/** An id's time and counter. The rest is the same for all that one process makes. */
 export function shortId(id: string): string {
-  return id.slice(-8);
+  return id.slice(0, 13);
 }

@@ -12,9 +12,15 @@ export function Diff({ from, to }: { from: string; to: string }): ReactNode {
       doc: to,
       extensions: [
         lineNumbers(),
+        EditorView.lineWrapping,
         yamlLook("Differences"),
         EditorState.readOnly.of(true),
-        unifiedMergeView({ original: from, mergeControls: false, syntaxHighlightDeletions: false }),
+        unifiedMergeView({
+          original: from,
+          mergeControls: false,
+          syntaxHighlightDeletions: false,
+          collapseUnchanged: from === to ? undefined : { margin: 6 },
+        }),
       ],
     });
     return () => view.destroy();

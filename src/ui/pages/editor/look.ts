@@ -31,7 +31,6 @@ export function yamlLook(label: string): Extension {
     yaml(),
     syntaxHighlighting(colours),
     markTemplates,
-    EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     EditorView.cspNonce.of(document.querySelector<HTMLElement>("meta[property=csp-nonce]")?.nonce ?? ""),
   ];

@@ -32,6 +32,15 @@ function isCollection(value: unknown): value is Data {
   return typeof value === "object" && value !== null;
 }
 
+/** The parser makes what it can of half-typed text, and gives up only on an alias with no anchor. */
+function readLoosely(text: string): unknown {
+  try {
+    return parseDocument(text).toJS();
+  } catch {
+    return undefined;
+  }
+}
+
 function pathToCursor(value: unknown): string[] | undefined {
   if (value === CURSOR) return [];
   if (!isCollection(value)) return undefined;
@@ -74,7 +83,7 @@ function valuesOf(schemas: Schema[]): Suggestion[] {
 export function suggest(root: Schema, before: string, after: string): Suggestion[] {
   const isKey = /(^|\n)[ -]*$/.test(before);
   const colon = isKey && !after.startsWith(":") ? ": " : "";
-  let value: unknown = parseDocument(before + CURSOR + colon + after).toJS();
+  let value = readLoosely(before + CURSOR + colon + after);
   const path = pathToCursor(value);
   if (!path) return [];
 

@@ -48,7 +48,7 @@ export function WhyBox(): ReactNode {
               {triggers.map((verdict) => (
                 <p key={paths.trigger(verdict)} className="prose">
                   <span className="tag">{verdict.covered ? "Covers it" : "Does not cover it"}</span>{" "}
-                  <TriggerLink of={verdict} />: {verdict.reason}
+                  <TriggerLink of={verdict} /> {!summary.includes(verdict.reason) && verdict.reason}
                 </p>
               ))}
               <EventTable events={events} />
