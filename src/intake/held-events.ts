@@ -20,12 +20,15 @@ const AT_ONCE = 200;
 export async function releaseHeldEvents(parts: IntakeParts, job: RunningJob): Promise<unknown> {
   const { read } = parts.store;
   const trigger = { flow: job.flow, triggerId: job.claimed.payload ?? "" };
-  const { pausedBecause } = await findTrigger(read, trigger);
-  const events = pausedBecause === null ? await heldEvents(read, trigger, AT_ONCE) : [];
-  if (events.length === 0) return job.end();
+  const { pausedBecause, holdsBecause } = await findTrigger(read, trigger);
+  if (pausedBecause !== null) return job.end();
+  const events = await heldEvents(read, trigger, AT_ONCE);
+  if (events.length === 0 && holdsBecause === null) return job.end();
 
   const changes: Change[] = [];
   for (const event of events) changes.push(await release(parts, event));
+  // Waiting for none to be left could take for ever while more keep coming. The next round starts any stragglers.
+  if (events.length < AT_ONCE) changes.push({ kind: "caughtUp", ...trigger });
   return job.sleep(0, { alongside: changes });
 }
 

@@ -251,6 +251,8 @@ export interface TriggerRow {
   triggerId: string;
   /** Why it is paused; null while it is not. */
   pausedBecause: string | null;
+  /** Why its events are held: it is paused, or has yet to start those that it held. */
+  holdsBecause: string | null;
   failingSince: number | null;
   /** The job whose failure keeps the trigger failing until that job succeeds or ends, however the polls fare. */
   stuckJobId: string | null;
@@ -272,6 +274,7 @@ export const triggers: Table<TriggerRow, "flow" | "triggerId"> = {
     flow: "text",
     triggerId: "text",
     pausedBecause: "text?",
+    holdsBecause: "text?",
     failingSince: "integer?",
     stuckJobId: "text?",
     lastSuccess: "integer?",

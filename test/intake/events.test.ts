@@ -120,6 +120,20 @@ describe.each(stores)("events on $name", (store) => {
     await expect.poll(values).toEqual(["one", "two", "three"]);
   });
 
+  it("do not overtake those that their trigger held until a moment ago", async () => {
+    await using service = await startService({ store });
+    await service.deploy({ triggers: hook() });
+    await service.service.store.commitAll(pauseTrigger(trigger, "For a test."));
+    await Promise.all(Array.from({ length: 250 }, () => service.push()));
+
+    await service.service.store.commitAll(resumeTrigger(trigger));
+    const { eventId } = (await service.push()).json();
+
+    await expect.poll(async () => (await service.executions()).length).toBe(251);
+    expect((await service.executions()).at(-1)?.eventId).toBe(eventId);
+    expect((await service.push()).json().outcome).toBe("STARTED");
+  });
+
   it("pause their trigger when an execution ends in a stopAfter state", async () => {
     await using service = await startService({ store });
     await service.deploy({

@@ -135,9 +135,8 @@ async function decide(arrivals: Arrival[], work: Work): Promise<void> {
   for (const arrival of passed) {
     const { change, event, result } = arrival;
     if (markDuplicate(arrival, identities)) continue;
-    const { pausedBecause } = triggers.noteEvent(change);
-    if (pausedBecause !== null)
-      refuse(arrival, "HELD", `The trigger is paused, and will start this when it is resumed. ${pausedBecause}`);
+    const { holdsBecause } = triggers.noteEvent(change);
+    if (holdsBecause !== null) refuse(arrival, "HELD", holdsBecause);
     else if (event.batch) refuse(arrival, "BATCHED", BATCHED_REASON);
     else result.executionId = event.execution?.id;
     for (const identity of event.identities ?? []) identities.record(identity, event.id, result.executionId ?? null);

@@ -18,7 +18,7 @@ import { restart } from "./restart.ts";
 import { reopenSlot, settleSlot } from "./settle-slot.ts";
 import { setOutcome, start } from "./start.ts";
 import { takeSlots } from "./take-slots.ts";
-import { reportTrigger, setPaused } from "./triggers.ts";
+import { caughtUp, reportTrigger, setPaused } from "./triggers.ts";
 
 /**
  * Every kind of change, in the order in which a batch applies them: what frees a gate comes before what takes one, and
@@ -54,6 +54,7 @@ export const rules = {
   restart,
   reopenSlot,
   setOutcome,
+  caughtUp,
   wakeBatches,
   dropNotices,
   notify,

@@ -1,4 +1,5 @@
 import type { FlowKey } from "../../model/execution.ts";
+import { heldEvents } from "../queries/events.ts";
 import { type TriggerRow, triggers } from "../schema.ts";
 import type { Work } from "../work.ts";
 import { alertNotice, type Notify, notify } from "./notices.ts";
@@ -13,6 +14,7 @@ export function blankTrigger({ flow, triggerId }: TriggerRef): TriggerRow {
     flow,
     triggerId,
     pausedBecause: null,
+    holdsBecause: null,
     failingSince: null,
     stuckJobId: null,
     lastSuccess: null,
@@ -82,7 +84,29 @@ export interface SetPaused extends TriggerRef {
 export async function setPaused(changes: SetPaused[], work: Work): Promise<undefined> {
   const book = work.triggers;
   await book.load(changes);
-  for (const change of changes) book.edit(change).pausedBecause = change.because;
+  for (const change of changes) {
+    const row = book.edit(change);
+    row.pausedBecause = change.because;
+    row.holdsBecause = await reasonToHold(change, work);
+  }
+  await book.flush();
+}
+
+async function reasonToHold(change: SetPaused, { transaction }: Work): Promise<string | null> {
+  if (change.because !== null)
+    return `The trigger is paused, and will start this when it is resumed. ${change.because}`;
+  const [held] = await heldEvents(transaction, change, 1);
+  return held ? "The trigger was just resumed, and will start this after the events that it held." : null;
+}
+
+/** A resumed trigger has started what it held, so new events need no longer queue behind that. */
+export interface CaughtUp extends TriggerRef {
+  kind: "caughtUp";
+}
+
+export async function caughtUp(changes: CaughtUp[], { triggers: book }: Work): Promise<undefined> {
+  await book.load(changes);
+  for (const change of changes) if (book.get(change).pausedBecause === null) book.edit(change).holdsBecause = null;
   await book.flush();
 }
 
