@@ -122,15 +122,18 @@ export function readText<T>(format: string, read: (text: string) => T): z.ZodTyp
 
 /** As a map, or as a list of keys and values. */
 export const labels: z.ZodType<Labels> = z
-  .union([
-    z.record(z.string(), z.string()),
-    z.array(
-      z.strictObject({
-        key: z.string().min(1).describe("The label's name."),
-        value: z.string().describe("Its value."),
-      }),
-    ),
-  ])
+  .union(
+    [
+      z.record(z.string(), z.string()),
+      z.array(
+        z.strictObject({
+          key: z.string().min(1).describe("The label's name."),
+          value: z.string().describe("Its value."),
+        }),
+      ),
+    ],
+    "Give a map of texts, or a list of {key, value}",
+  )
   .transform((given) =>
     Array.isArray(given) ? Object.fromEntries(given.map(({ key, value }) => [key, value])) : given,
   );

@@ -97,7 +97,10 @@ describe.each(stores)("an operator on $name", (store) => {
     await served.kill(id);
     await served.finished(id);
 
-    expect((await served.api.ask(route, { json: [1] })).status).toBe(422);
+    expect(await served.api.ask(route, { json: [1] })).toMatchObject({
+      status: 422,
+      text: expect.stringContaining("a list of {key, value}"),
+    });
     expect((await served.api.ok(route, { json })).labels).toEqual([...json, { key: "tier", value: "1" }]);
     expect((await served.api.ok("GET /executions/search?labels=team:b")).total).toBe(1);
     expect((await served.api.ok("GET /executions/search?labels=team:a")).total).toBe(0);
