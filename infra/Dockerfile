@@ -5,6 +5,7 @@ ARG BASE=node:24-slim
 FROM ${BASE} AS system
 RUN apt-get update \
  && apt-get install -y --no-install-recommends ca-certificates python-is-python3 python3-venv tini \
+ && apt-get clean \
  && rm -rf /var/lib/apt/lists/*
 
 FROM system AS build

@@ -93,6 +93,8 @@ describe.skipIf(await lacks("podman", "buildah", "debian", "node24"))("the image
     const { id, state } = JSON.parse(await inFirst("node", "-e", call, hook));
     expect(await inFirst("tripline", "logs", id)).toMatch(/pip \d/);
     expect(state.current).toBe("SUCCESS");
+    const get = "fetch(process.argv[1]).then((answer) => answer.text()).then(console.log)";
+    expect(await inFirst("node", "-e", get, origin)).toContain("<script");
     await expect.poll(() => inFirst("sh", "-c", "cat /proc/[0-9]*/status")).not.toContain("zombie");
     expect(await inFirst("tripline", "backup", "/tmp/backup.tar.gz")).toContain("1 execution");
 
@@ -103,6 +105,12 @@ describe.skipIf(await lacks("podman", "buildah", "debian", "node24"))("the image
     const inSecond = await start("second");
     expect(await inSecond("tripline", "executions")).toContain(id);
   }, 300_000);
+
+  it("holds no compiler and no build tools", async () => {
+    const look = "command -v g++; du -sm /opt/tripline | cut -f1";
+    const megabytes = Number(await podman.run("run", "--rm", "--entrypoint=sh", "tripline", "-c", look));
+    expect(megabytes).toBeLessThan(60);
+  });
 
   it("is unhealthy while no service answers", async () => {
     const pretend = "echo http://127.0.0.1:8080 > /data/url; exec sleep 600";
