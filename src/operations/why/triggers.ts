@@ -33,7 +33,8 @@ export async function askTriggers(
         const ref = { flow: flow.key, triggerId: trigger.id };
         mentioning.push(...(await eventsMentioning(service.store.read, ref, mention, mostEvents)));
       }
-      const obstacle = pending && obstacleOf(status);
+      const isSaid = status.row.lastError !== null && health === "FAILING" && reason.includes(status.row.lastError);
+      const obstacle = pending && !isSaid && obstacleOf(status);
       const name = { namespace: flow.namespace, flowId: flow.id, triggerId: trigger.id };
       return { ...name, health, covered, pending, reason: obstacle ? `${reason} But ${obstacle}` : reason };
     }),
