@@ -50,7 +50,7 @@ function interpolate(pieces: (string | Term)[]): string {
   const texts = pieces.filter((piece) => typeof piece === "string");
   if (texts.length === pieces.length) return literal(texts.join(""));
   // A lone expression would keep its type, and a brace or a line break beside a tag would be read as part of it.
-  if (pieces.length > 1 && !texts.some((text) => /[{\r\n]/.test(text))) {
+  if (texts.some((text) => text.trim()) && !texts.some((text) => /[{\r\n]/.test(text))) {
     return pieces.map((piece) => (typeof piece === "string" ? piece : `{{ ${piece.code} }}`)).join("");
   }
   const terms = pieces.map((piece) => (typeof piece === "string" ? textTerm(piece) : piece));

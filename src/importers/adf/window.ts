@@ -25,7 +25,7 @@ export const windowTrigger: TriggerKind = {
     const end = instant(given, "endTime");
     const delay = timespan(given, "delay") ?? 0;
     // A window that has ended but is still within its delay has not been run by Data Factory.
-    const doneUntil = context.cutOver - delay;
+    const doneUntil = Math.floor((context.cutOver - delay) / SECOND) * SECOND;
     if (end !== undefined && end <= doneUntil) {
       context.draft.warn("import.ended", `It ended at ${UTC.format(end)}, so it has no window left to run.`);
     }
