@@ -7,14 +7,14 @@ import { createCatalogue } from "../src/app/catalogue/index.ts";
 import { checkDependencies } from "../src/flow/dependencies.ts";
 import { validatePaths } from "../src/flow/validate.ts";
 import { importAdf } from "../src/importers/adf/import.ts";
-import { describeProblem, type Problem } from "../src/model/problem.ts";
+import { isError } from "../src/importers/write-flows.ts";
+import { describeProblem } from "../src/model/problem.ts";
 
 const LEAST_SHARE_IMPORTED = 0.9;
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("Give the path of a folder of triggers.");
 
-const isError = ({ severity }: Problem): boolean => severity === "error";
 const catalogue = createCatalogue();
 const out = mkdtempSync(join(tmpdir(), "tripline-adf-"));
 const report = importAdf([folder], { catalogue, out, namespace: "adf", cutOver: Date.now() });

@@ -67,7 +67,7 @@ export class Factory {
     this.apiVersion = "2018-06-01";
   }
 
-  async signIn(): Promise<string> {
+  private async signIn(): Promise<string> {
     const { host, config, audience } = this;
     if (config.accessToken) return config.accessToken.trim();
     const identity = await cachedClient(host, ["entra", settingsOf(entraFields, config)], () => entraIdentity(config));

@@ -34,7 +34,8 @@ export class Draft {
   setting(name: string): string {
     const variable = variableName(name);
     this.needs.add(`ENV_${variable}`);
-    return `{{ envs['${variable.toLowerCase()}'] }}`.replace(/\['([a-z]\w*)'\]/, ".$1");
+    const key = variable.toLowerCase();
+    return /^\d/.test(key) ? `{{ envs['${key}'] }}` : `{{ envs.${key} }}`;
   }
 
   secret(name: string): string {
@@ -49,7 +50,7 @@ function variableName(name: string): string {
 
 /** An id and a file name, the same for a name in any letter case. */
 export function idFrom(name: string): string {
-  const lowered = name.trim().toLowerCase();
+  const lowered = name.normalize("NFKD").replace(/\p{M}/gu, "").trim().toLowerCase();
   const plain = lowered.replace(/[^\w-]+/g, "_").replace(/^[_-]+|_+$/g, "");
   if (plain && plain.length <= LONGEST_ID && /^[ -~]+$/.test(lowered)) return plain;
   // So much of the name is lost that what is left might be another's too.

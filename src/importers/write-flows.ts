@@ -33,6 +33,10 @@ export interface ImportReport {
   needs: string[];
 }
 
+export function isError({ severity }: Problem): boolean {
+  return severity === "error";
+}
+
 export function loadDraft(draft: Draft, destination: Destination): LoadResult {
   return loadFlow(sourceOf(draft, destination.namespace), { ...destination, file: draft.id });
 }
@@ -45,6 +49,10 @@ export function checkNamespace(namespace: string): void {
 
 /** Writes the drafts that are valid flows, alone and together. */
 export function writeFlows(findings: Findings, destination: Destination): ImportReport {
+  if (findings.drafts.length === 0 && !findings.problems.some(isError)) {
+    const problem = "No trigger or job was found.";
+    findings.problems.push({ code: "import.nothing-found", severity: "error", problem, fix: "Check the paths." });
+  }
   const loaded = findings.drafts.map((draft) => ({ draft, ...loadDraft(draft, destination) }));
   const flows = loaded.map(({ flow }) => flow).filter((flow): flow is Flow => flow !== undefined);
   const betweenFlows = groupBy(checkDependencies(flows), ({ at }) => at?.file);
@@ -58,7 +66,7 @@ export function writeFlows(findings: Findings, destination: Destination): Import
       problem: `${draft.subject}: ${problem.problem}`,
     }));
     findings.problems.push(...problems);
-    if (!flow || problems.some(({ severity }) => severity === "error")) continue;
+    if (!flow || problems.some(isError)) continue;
 
     const file = findings.attempt(draft.at, draft.subject, () => writeDraft(draft, destination));
     if (file === undefined) continue;

@@ -146,6 +146,13 @@ describe("an imported trigger", () => {
     expect(needs).toContain("TRIPLINE_SECRET_T_P_PASSWORD");
   });
 
+  it("has one id however its accents are encoded, and its own id in any script", () => {
+    const idOf = (name: string) => adf({ "a.json": schedule(name) }).flows[0]?.id;
+
+    expect(["Tägliche Last", "Tägliche Last".normalize("NFD")].map(idOf)).toEqual(["tagliche_last", "tagliche_last"]);
+    expect(idOf("毎日")).not.toBe(idOf("毎週"));
+  });
+
   it("lets no name write keys or leave the folder", () => {
     const name = "../x\ndisabled: true\rfinally: []";
     const { flows, written } = adf({ "a.json": schedule(name, {}, { pipelines: [] }) });

@@ -105,6 +105,10 @@ describe("a crontab", () => {
     expect(passedOver).toHaveLength(1);
   });
 
+  it("with no job in it is an error", () => {
+    expect(crontab("# Nothing yet.\n").errors).toMatchObject([{ code: "import.nothing-found" }]);
+  });
+
   it("keeps passwords out of the flows, and each value apart", () => {
     const { sources, needs } = crontab("PGPASSWORD=hunter2\n@daily dump\nPGPASSWORD=hunter3\n@daily load");
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { importAdf } from "../../importers/adf/import.ts";
 import { type CrontabOptions, importCrontab } from "../../importers/crontab/import.ts";
-import type { Destination, ImportReport } from "../../importers/write-flows.ts";
+import { type Destination, type ImportReport, isError } from "../../importers/write-flows.ts";
 import { parseDate } from "../../model/dates.ts";
 import { counted } from "../../model/words.ts";
 import type { Offline } from "../../operations/offline.ts";
@@ -28,7 +28,7 @@ export default function importCommand(command: Command, app: App): void {
       use({ ...flags, catalogue: offline.catalogue, limits: offline.host.settings }, offline),
     );
     show(flags, report, printReport);
-    if (report.flows.length === 0 || report.problems.some(({ severity }) => severity === "error")) process.exitCode = 1;
+    if (report.problems.some(isError)) process.exitCode = 1;
   }
 
   addImporter(command, "adf", "triggers of Azure Data Factory or Synapse, bare or in ARM templates", "adf")
@@ -65,7 +65,7 @@ function addImporter(parent: Command, name: string, description: string, namespa
 }
 
 function printReport({ flows, problems, passedOver, needs }: ImportReport): void {
-  const errors = problems.filter(({ severity }) => severity === "error").length;
+  const errors = problems.filter(isError).length;
   const counts = [counted(errors, "error"), counted(problems.length - errors, "warning")];
   const paragraphs = [
     flows.map(({ file, disabled }) => `Wrote ${file}${disabled ? " (disabled)" : ""}`).join("\n"),

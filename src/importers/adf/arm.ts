@@ -42,13 +42,13 @@ const FUNCTIONS = new Map<string, (args: Value[]) => Value>(
 export class ArmScope {
   /** The parameters that were not given, and took their default. */
   readonly defaulted = new Set<string>();
-  private isLenient = false;
   private depth = 0;
   private steps = 0;
 
   constructor(
     private readonly template: Fields,
     private readonly given: Fields,
+    private readonly isLenient = false,
   ) {}
 
   resolve(value: Value): Value {
@@ -62,8 +62,7 @@ export class ArmScope {
 
   /** The last part of `factory/trigger`. */
   resolveName(written: string): string {
-    const lenient = new ArmScope(this.template, this.given);
-    lenient.isLenient = true;
+    const lenient = new ArmScope(this.template, this.given, true);
     const name = text(lenient.resolve(written)).split("/").at(-1) ?? "";
     // The second try throws, naming what is missing.
     return name.includes(UNKNOWN) ? text(this.resolve(written)) : name;
@@ -92,10 +91,10 @@ export class ArmScope {
   private parameter(name: string): Value {
     const declared = this.template.child("parameters").child(name);
     if (/^secure/i.test(declared.text("type") ?? "")) return { type: "SecureString" };
-    const given = entryOf(this.given.child(name), "value");
+    const given = this.given.child(name).written("value");
     if (given !== undefined) return given;
 
-    const fallback = entryOf(declared, "defaultValue");
+    const fallback = declared.written("defaultValue");
     if (fallback === undefined) {
       const fix = "Import the whole template, and name its parameters file with --parameters.";
       return this.unknown(new Untranslatable(`The ARM parameter "${name}" has no value.`, fix));
@@ -105,7 +104,7 @@ export class ArmScope {
   }
 
   private variable(name: string): Value {
-    const value = entryOf(this.template.child("variables"), name);
+    const value = this.template.child("variables").written(name);
     if (value !== undefined) return this.follow(name, value);
     return this.unknown(
       new Untranslatable(`The ARM variable "${name}" is not in the file.`, "Import the whole template."),
@@ -125,14 +124,9 @@ export class ArmScope {
   }
 }
 
-/** Unlike `Fields.get`, it keeps an empty value. */
-function entryOf({ data }: Fields, key: string): Value | undefined {
-  return Object.entries(data).find(([name]) => name.toLowerCase() === key.toLowerCase())?.[1];
-}
-
 function memberOf(value: Value, key: Value): Value {
   if (value === UNKNOWN) return value;
-  const member = Array.isArray(value) ? value[Number(key)] : entryOf(new Fields(value), text(key));
+  const member = Array.isArray(value) ? value[Number(key)] : new Fields(value).written(text(key));
   if (member === undefined) throw new Untranslatable(`An ARM expression reads "${text(key)}", which is not there.`);
   return member;
 }

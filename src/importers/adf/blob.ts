@@ -45,7 +45,6 @@ function selectionOf(given: Fields, draft: Draft): Data {
   const ending = given.text("blobPathEndsWith");
   const [, namedContainer, wholeName] = WHOLE_PATH.exec(ending ?? "") ?? [];
   const container = start?.container ?? namedContainer;
-  // Without a container of its own, an ending such as `/a/blobs/b` can only be meant as a whole path.
   const isWhole = wholeName !== undefined && namedContainer?.toLowerCase() === container?.toLowerCase();
   if (container === undefined) {
     const fix = "Set the container's variable, and copy the trigger for each further container.";

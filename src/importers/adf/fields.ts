@@ -10,9 +10,15 @@ export class Fields {
     this.data = isData(value) ? value : {};
   }
 
+  /** Also when it is empty. */
+  written(key: string): Value | undefined {
+    if (Object.hasOwn(this.data, key)) return this.data[key];
+    const name = Object.keys(this.data).find((name) => name.toLowerCase() === key.toLowerCase());
+    return name === undefined ? undefined : this.data[name];
+  }
+
   get(key: string): Value | undefined {
-    const wanted = key.toLowerCase();
-    const value = Object.entries(this.data).find(([name]) => name.toLowerCase() === wanted)?.[1];
+    const value = this.written(key);
     return value === null || value === "" ? undefined : value;
   }
 
