@@ -1,9 +1,13 @@
 import { z } from "zod";
+import type { Flow } from "../../flow/compiled.ts";
+import { getDotted, setDotted } from "../../flow/inputs/dotted.ts";
 import { restartExecution } from "../../intake/restart.ts";
 import { replayEvent, startManualRun } from "../../intake/starts.ts";
 import { splitFlowKey } from "../../model/execution.ts";
+import { toJson } from "../../model/json.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { isFinal } from "../../model/states.ts";
+import type { Data } from "../../model/value.ts";
 import { childrenIn } from "../../store/journal-keys.ts";
 import { findExecutions, readJournal } from "../../store/queries/executions.ts";
 import { killChild } from "../../store/rules/control.ts";
@@ -82,15 +86,25 @@ export const restartOne = defineOperation({
 /** Gives the new execution's id. */
 export async function replay(row: ExecutionRow, { service, caller }: Context): Promise<string> {
   const link = { originalId: row.id, startedBy: caller.name };
-  const { inputs, labels, trigger, grantedFiles = [] } = particularsOf(row);
-  const { executionId = "" } =
-    row.eventId === null
-      ? await startManualRun(service, {
-          flow: await requireFlow(service, splitFlowKey(row.flow)),
-          particulars: { ...link, inputs, labels, trigger, grantedFiles: [...grantedFiles, row.id] },
-        })
-      : await replayEvent(service, await requireEvent(service, row.eventId), link);
-  return executionId;
+  if (row.eventId !== null) {
+    return (await replayEvent(service, await requireEvent(service, row.eventId), link)).executionId ?? "";
+  }
+  const { inputs: stored, labels, trigger, grantedFiles = [] } = particularsOf(row);
+  const inputs = stored && asGiven(stored, await service.flows.revision(row.flow, row.revision));
+  const started = await startManualRun(service, {
+    flow: await requireFlow(service, splitFlowKey(row.flow)),
+    particulars: { ...link, inputs, labels, trigger, grantedFiles: [...grantedFiles, row.id] },
+  });
+  return started.executionId ?? "";
+}
+
+/** Text given to a JSON or YAML input is parsed, so a value that is itself text has to go back into its quotes. */
+function asGiven(inputs: Data, ranOn: Flow): Data {
+  for (const { id, type } of ranOn.inputs) {
+    const value = getDotted(inputs, String(id));
+    if ((type === "JSON" || type === "YAML") && typeof value === "string") setDotted(inputs, String(id), toJson(value));
+  }
+  return inputs;
 }
 
 export const replayExecution = defineOperation({
