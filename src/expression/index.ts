@@ -1,4 +1,3 @@
-export type { Read } from "./compile/reads.ts";
 export { TemplateError } from "./errors.ts";
 export { matchesWhole } from "./matching.ts";
 export { compileTemplate, type Template, type TemplateOptions } from "./template.ts";
