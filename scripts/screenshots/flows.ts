@@ -82,6 +82,10 @@ tasks:
       - task: { id: sales, type: core.log.Log, message: Summed sales. }
       - task: { id: conversion, type: core.log.Log, message: Joined them. }
         dependsOn: [visits, sales]
+      - task: { id: margins, type: core.log.Log, message: Took off the costs. }
+        dependsOn: [sales]
+      - task: { id: publish, type: core.log.Log, message: Published. }
+        dependsOn: [conversion, margins]
 `,
   `id: sync_prices
 namespace: shop

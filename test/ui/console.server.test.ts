@@ -136,7 +136,7 @@ describe.skipIf(await lacks("chromium"))("the console", { timeout: 240_000 }, ()
     expect(await accessibilityFaults(page)).toEqual([]);
     await press(page, "Start the backfill");
     await see(page, "3 of 3 done");
-    expect((await api.ok("GET /executions/search?triggerId=nightly&state=SUCCESS&endDate=2999-01-01")).total).toBe(3);
+    expect((await api.ok("GET /executions/search?triggerId=nightly&state=SUCCESS")).total).toBe(3);
   });
 
   it("keeps both texts when two people edit one flow, until one of them chooses", async () => {
@@ -163,6 +163,12 @@ describe.skipIf(await lacks("chromium"))("the console", { timeout: 240_000 }, ()
     await see(page.locator(".cm-deletedChunk"), "Theirs");
     await press(page, "Save mine over it");
     await expect.poll(stored).toBe(saying("Mine"));
+
+    await see(page, "Saved revision 3.");
+    await page.goto("/flows/demo/my_first_flow/revisions?to=2");
+    await press(page, "Restore");
+    await press(page.getByRole("dialog"), "Restore");
+    await expect.poll(stored).toBe(saying("Theirs"));
   });
 
   it("shows HTML in a file name, payload, label or log line as text, and acts on executions", async () => {
@@ -208,9 +214,14 @@ describe.skipIf(await lacks("chromium"))("the console", { timeout: 240_000 }, ()
     expect(await readFile(await download.path(), "utf8")).toBe(HTML);
 
     await page.goto("/executions?state=PAUSED");
+    await page.getByRole("checkbox").last().check();
+    await press(page, "Replay");
+    await press(page, "Replay 1 execution");
+    await see(page, "All that match");
+    await expect.poll(async () => (await api.ok("GET /executions/search?state=PAUSED")).total).toBe(3);
     await press(page, "Kill");
-    await press(page, "Kill 2 executions");
-    await expect.poll(async () => (await api.ok("GET /executions/search?state=KILLED")).total).toBe(2);
+    await press(page, "Kill 3 executions");
+    await expect.poll(async () => (await api.ok("GET /executions/search?state=KILLED")).total).toBe(3);
   });
 
   it("says what a window waits for, and reruns the one that failed", async () => {

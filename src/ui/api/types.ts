@@ -3,6 +3,7 @@ import type { Output } from "./routes.ts";
 export type Overview = Output<"overview.get">;
 export type Flow = Output<"flows.get">;
 export type Outline = NonNullable<Output<"flows.validate">[number]["outline"]>;
+export type Task = Outline["tasks"][number];
 export type Execution = Output<"executions.get">;
 export type TaskRun = NonNullable<Execution["taskRunList"]>[number];
 export type LogEntry = Output<"logs.get">[number];

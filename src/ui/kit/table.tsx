@@ -9,7 +9,7 @@ export interface Column<Row> {
   className?: string;
 }
 
-interface TableProps<Row> {
+export interface TableProps<Row> {
   rows: Row[];
   keyOf(row: NoInfer<Row>): string;
   columns: (Column<Row> | false)[];

@@ -2,7 +2,7 @@ import { Save, Undo2 } from "lucide-react";
 import { type ReactNode, useContext, useState } from "react";
 import { useLocation, useSearch } from "wouter";
 import { ApiError, call } from "../../api/client.ts";
-import { queryClient, queryFor, useChange } from "../../api/queries.ts";
+import { useChange } from "../../api/queries.ts";
 import { CallerContext, useRole } from "../../api/session.ts";
 import type { Flow, Outline } from "../../api/types.ts";
 import { Button } from "../../kit/button.tsx";
@@ -17,8 +17,11 @@ import { Diff } from "./diff.tsx";
 import { useDraft } from "./use-draft.ts";
 import { YamlEditor } from "./yaml-editor.tsx";
 
-/** Without `flow`, saving creates one. */
-export function FlowEditor({ flow, source }: { flow?: Flow; source: string }): ReactNode {
+/** Without `flow` it begins with `template`, and saving creates one. */
+export function FlowEditor({ flow: loaded, template = "" }: { flow?: Flow; template?: string }): ReactNode {
+  // The page learns of a save a moment after this view does.
+  const [justSaved, setJustSaved] = useState<Flow>();
+  const flow = loaded && justSaved && justSaved.revision > loaded.revision ? justSaved : loaded;
   const [path, navigate] = useLocation();
   const [draft, setDraft] = useDraft(`${useContext(CallerContext).name} ${path}?${useSearch()}`);
   const [checked, setChecked] = useState<Checked>();
@@ -26,7 +29,7 @@ export function FlowEditor({ flow, source }: { flow?: Flow; source: string }): R
   const [outline, setOutline] = useState<Outline | undefined>(flow);
   const mayEdit = useRole("admin") && !flow?.file;
   // CodeMirror ends every line with a line feed alone.
-  const stored = source.replace(/\r\n?/g, "\n");
+  const stored = (flow?.source ?? template).replace(/\r\n?/g, "\n");
   const text = draft?.text ?? stored;
   const isOvertaken = draft !== undefined && draft.base !== flow?.revision;
 
@@ -34,12 +37,11 @@ export function FlowEditor({ flow, source }: { flow?: Flow; source: string }): R
     const saved = flow
       ? await call("flows.update", { namespace: flow.namespace, flowId: flow.id, source: text, expectedRevision })
       : await call("flows.create", { source: text });
-    const name = { namespace: saved.namespace, flowId: saved.id };
-    queryClient.setQueryData(queryFor("flows.get", name).queryKey, saved);
+    setJustSaved(saved);
     // What was typed while the request was under way is still unsaved.
     setDraft((latest) => (flow && latest && latest.text !== text ? { ...latest, base: saved.revision } : undefined));
     toast(`Saved revision ${saved.revision}.`);
-    if (!flow) navigate(`${paths.flow(name)}/source`);
+    if (!flow) navigate(`${paths.flow({ namespace: saved.namespace, flowId: saved.id })}/source`);
   });
   const canSave = mayEdit && !save.isPending && !isOvertaken && (draft !== undefined || !flow);
   const saveDraft = (): void => void (canSave && save.mutate(draft?.base));

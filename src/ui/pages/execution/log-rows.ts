@@ -33,7 +33,7 @@ export function rowsOf(lines: LogEntry[], columns: number): LogRow[] {
   const piece = new RegExp(`[^\\n]{0,${columns}}(?:\\n|$)|[^\\n]{1,${columns - 1}} |[^\\n]{${columns}}`, "gu");
   const rows: LogRow[] = [];
   for (const line of lines) {
-    const message = inert(line.message.replace(COLOUR_CODE, "")).replaceAll("\t", "    ");
+    const message = inert(line.message.replace(COLOUR_CODE, "").replace(/\r\n?/g, "\n")).replaceAll("\t", "    ");
     const fits = message.length <= columns && !message.includes("\n");
     const pieces = fits ? [message] : (message.match(piece) ?? []).filter(Boolean);
     pieces.forEach((text, index) => void rows.push({ line, text: text.replace("\n", ""), isFirst: index === 0 }));

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { CircleStop, Play, Repeat, RotateCw } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { call } from "../../api/client.ts";
 import type { Input } from "../../api/routes.ts";
 import { DialogButton } from "../../kit/dialog.tsx";
@@ -75,7 +75,9 @@ interface ConfirmationProps {
   onDone(): void;
 }
 
-function Confirmation({ action: { name, verb, effect }, target, onDone }: ConfirmationProps): ReactNode {
+function Confirmation({ action: { name, verb, effect }, target: opened, onDone }: ConfirmationProps): ReactNode {
+  // What was counted is what is acted on, however the list changes behind the dialog.
+  const [target] = useState(opened);
   const dryRun = useQuery({
     queryKey: ["dry run", name, target],
     queryFn: () => call(name, { ...target, dryRun: true }),

@@ -1,7 +1,7 @@
 import { CirclePlay, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { STATES, type State } from "../../../model/states.ts";
-import { useApi } from "../../api/queries.ts";
+import { POLL, useApi } from "../../api/queries.ts";
 import { useRole } from "../../api/session.ts";
 import type { Execution } from "../../api/types.ts";
 import { LinkButton } from "../../kit/button.tsx";
@@ -41,12 +41,19 @@ export function ExecutionsPage(): ReactNode {
 }
 
 function Results({ filter, before }: { filter: ExecutionFilter; before: string | undefined }): ReactNode {
-  const query = useApi("executions.search", { ...filter, before, size: PAGE_SIZE, brief: true }, { keepLast: true });
   const mayAct = useRole("operator");
   const [ticked, setTicked] = useState<string[]>([]);
+  // The list holds still while rows are ticked, or new ones would push them off the page.
+  const poll = ticked.length > 0 ? POLL.never : POLL.often;
+  const query = useApi(
+    "executions.search",
+    { ...filter, before, size: PAGE_SIZE, brief: true },
+    { poll, keepLast: true },
+  );
   const shown = query.data?.results.map(({ id }) => id) ?? [];
   // Nothing is acted on that is out of sight.
   const ids = ticked.filter((id) => shown.includes(id));
+  if (ids.length < ticked.length) setTicked(ids);
 
   const tickColumn: Column<Execution> = {
     title: "Select",

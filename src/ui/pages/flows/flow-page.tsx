@@ -47,7 +47,7 @@ export function FlowPage({ name, tab }: { name: FlowName; tab: string | undefine
             )}
             <Tabs base={paths.flow(name)} tabs={TABS} />
             {tab === undefined && <FlowOverview name={name} />}
-            {tab === "source" && <FlowEditor flow={flow} source={flow.source} />}
+            {tab === "source" && <FlowEditor flow={flow} />}
             {tab === "graph" && <Graph outline={flow} />}
             {tab === "triggers" && <TriggerTable filter={name} />}
             {tab === "revisions" && <Revisions flow={flow} />}

@@ -1,26 +1,10 @@
 import { Box, GitFork, Hand, type LucideIcon, Zap } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Outline } from "../../api/types.ts";
+import type { Outline, Task } from "../../api/types.ts";
 import { shortType } from "../../text/format.ts";
-
-type Task = Outline["tasks"][number];
+import { Dag } from "./dag.tsx";
 
 const ENDINGS = { errors: "On failure", finally: "Finally", afterExecution: "After the execution" } as const;
-
-/** The tasks in the order in which they run. Those in one step run side by side. */
-function stepsOf(tasks: Task[], isParallel: boolean): Task[][] {
-  if (isParallel) return [tasks];
-  if (!tasks.some(({ dependsOn }) => dependsOn)) return tasks.map((task) => [task]);
-  const steps: Task[][] = [];
-  // A flow with a circle of dependencies has no outline, so this ends.
-  for (let waiting = tasks; waiting.length > 0; ) {
-    const ids = new Set(waiting.map(({ id }) => id));
-    const ready = waiting.filter(({ dependsOn = [] }) => !dependsOn.some((id) => ids.has(id)));
-    steps.push(ready);
-    waiting = waiting.filter((task) => !ready.includes(task));
-  }
-  return steps;
-}
 
 export function Graph({ outline }: { outline: Outline }): ReactNode {
   const endings = (Object.keys(ENDINGS) as (keyof typeof ENDINGS)[]).filter((key) => outline[key].length > 0);
@@ -65,7 +49,7 @@ function Steps({
   return (
     <ol className="graph-steps">
       {children}
-      {stepsOf(tasks, isParallel).map((step) => (
+      {(isParallel ? [tasks] : tasks.map((task) => [task])).map((step) => (
         <li key={step[0]?.id} className="graph-step">
           {step.map((task) => (
             <div key={task.id} className="graph-lane">
@@ -88,7 +72,11 @@ function TaskNode({ task }: { task: Task }): ReactNode {
         {branches.map(([name, tasks]) => (
           <div key={name} className="graph-branch">
             {name !== "tasks" && <span className="tag">{name}</span>}
-            <Steps tasks={tasks} isParallel={name === "tasks" && task.type === "core.flow.Parallel"} />
+            {tasks.some(({ dependsOn }) => dependsOn) ? (
+              <Dag tasks={tasks}>{(each) => <TaskNode task={each} />}</Dag>
+            ) : (
+              <Steps tasks={tasks} isParallel={name === "tasks" && task.type === "core.flow.Parallel"} />
+            )}
           </div>
         ))}
       </div>
@@ -112,7 +100,7 @@ function Node({ part: { id, type, description, disabled, dependsOn }, icon: Icon
           {shortType(type)}
           {disabled && ", disabled"}
         </small>
-        {dependsOn?.length ? <small>after {dependsOn.join(", ")}</small> : null}
+        {dependsOn?.length ? <span className="unseen">after {dependsOn.join(", ")}</span> : null}
       </div>
     </div>
   );

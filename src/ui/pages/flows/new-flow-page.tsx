@@ -47,7 +47,7 @@ export function NewFlowPage(): ReactNode {
           ["Gallery", "/flows/new"],
         ]}
       >
-        <FlowEditor key={chosen.path} source={chosen.source} />
+        <FlowEditor key={chosen.path} template={chosen.source} />
       </Page>
     );
   }

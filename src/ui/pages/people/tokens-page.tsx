@@ -7,10 +7,9 @@ import { Code } from "../../kit/code.tsx";
 import { FormButton } from "../../kit/dialog.tsx";
 import { Empty } from "../../kit/empty.tsx";
 import { Field, type Fields } from "../../kit/form.tsx";
-import { Loaded } from "../../kit/loaded.tsx";
+import { ListCard } from "../../kit/list-card.tsx";
 import { Notice } from "../../kit/notice.tsx";
-import { Card, Page } from "../../kit/page.tsx";
-import { Table } from "../../kit/table.tsx";
+import { Page } from "../../kit/page.tsx";
 import { Time } from "../../kit/time.tsx";
 import { inWords } from "../../text/format.ts";
 import { NameField, RoleField, roleIn } from "./fields.tsx";
@@ -52,25 +51,19 @@ export function TokensPage(): ReactNode {
           <Code>{created.token}</Code>
         </Notice>
       )}
-      <Loaded query={query}>
-        {({ results }) => (
-          <Card flush>
-            <Table
-              rows={results}
-              keyOf={({ name }) => name}
-              empty={empty}
-              columns={[
-                { title: "Name", className: "wide", cell: ({ name }) => <b>{name}</b> },
-                { title: "Role", cell: ({ role }) => <span className="tag">{inWords(role)}</span> },
-                { title: "Created by", className: "minor", cell: ({ createdBy }) => createdBy },
-                { title: "Created", className: "minor end", cell: ({ createdAt }) => <Time of={createdAt} /> },
-                { title: "Expires", className: "minor end", cell: ({ expiresAt }) => <Time of={expiresAt} /> },
-                { title: "Actions", head: null, className: "end", cell: ({ name }) => <RevokeButton name={name} /> },
-              ]}
-            />
-          </Card>
-        )}
-      </Loaded>
+      <ListCard
+        query={query}
+        keyOf={({ name }) => name}
+        empty={empty}
+        columns={[
+          { title: "Name", className: "wide", cell: ({ name }) => <b>{name}</b> },
+          { title: "Role", cell: ({ role }) => <span className="tag">{inWords(role)}</span> },
+          { title: "Created by", className: "minor", cell: ({ createdBy }) => createdBy },
+          { title: "Created", className: "minor end", cell: ({ createdAt }) => <Time of={createdAt} /> },
+          { title: "Expires", className: "minor end", cell: ({ expiresAt }) => <Time of={expiresAt} /> },
+          { title: "Actions", head: null, className: "end", cell: ({ name }) => <RevokeButton name={name} /> },
+        ]}
+      />
     </Page>
   );
 }

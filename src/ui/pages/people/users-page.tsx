@@ -5,9 +5,8 @@ import { call } from "../../api/client.ts";
 import { POLL, useApi } from "../../api/queries.ts";
 import { FormButton } from "../../kit/dialog.tsx";
 import type { Fields } from "../../kit/form.tsx";
-import { Loaded } from "../../kit/loaded.tsx";
-import { Card, Page } from "../../kit/page.tsx";
-import { Table } from "../../kit/table.tsx";
+import { ListCard } from "../../kit/list-card.tsx";
+import { Page } from "../../kit/page.tsx";
 import { Time } from "../../kit/time.tsx";
 import { inWords } from "../../text/format.ts";
 import { credentialsIn, NameField, NewPasswordField, RoleField, roleIn } from "./fields.tsx";
@@ -31,22 +30,16 @@ export function UsersPage(): ReactNode {
   );
   return (
     <Page title="Users" description="The people who can sign in." actions={add}>
-      <Loaded query={query}>
-        {({ results }) => (
-          <Card flush>
-            <Table
-              rows={results}
-              keyOf={({ name }) => name}
-              columns={[
-                { title: "Name", className: "wide", cell: ({ name }) => <b>{name}</b> },
-                { title: "Role", cell: ({ role }) => <span className="tag">{inWords(role)}</span> },
-                { title: "Added", className: "minor end", cell: ({ createdAt }) => <Time of={createdAt} /> },
-                { title: "Actions", head: null, className: "end", cell: (user) => <UserActions user={user} /> },
-              ]}
-            />
-          </Card>
-        )}
-      </Loaded>
+      <ListCard
+        query={query}
+        keyOf={({ name }) => name}
+        columns={[
+          { title: "Name", className: "wide", cell: ({ name }) => <b>{name}</b> },
+          { title: "Role", cell: ({ role }) => <span className="tag">{inWords(role)}</span> },
+          { title: "Added", className: "minor end", cell: ({ createdAt }) => <Time of={createdAt} /> },
+          { title: "Actions", head: null, className: "end", cell: (user) => <UserActions user={user} /> },
+        ]}
+      />
     </Page>
   );
 }

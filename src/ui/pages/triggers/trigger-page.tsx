@@ -1,6 +1,7 @@
 import { CalendarOff, Grid3x3, Inbox } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { MASK } from "../../../model/masking.ts";
 import { shellWords } from "../../../model/shell-words.ts";
 import { POLL, useApi } from "../../api/queries.ts";
 import type { Trigger, TriggerName } from "../../api/types.ts";
@@ -104,7 +105,7 @@ function Health({ trigger }: { trigger: Trigger }): ReactNode {
 }
 
 function Webhook({ url }: { url: string }): ReactNode {
-  const isMasked = url.endsWith("*");
+  const isMasked = url.endsWith(MASK);
   return (
     <Card title="Webhook URL">
       <Code>{url}</Code>

@@ -7,11 +7,9 @@ import type { Trigger } from "../../api/types.ts";
 import { ActionButton } from "../../kit/button.tsx";
 import { Empty } from "../../kit/empty.tsx";
 import { TriggerLink } from "../../kit/links.tsx";
-import { Loaded } from "../../kit/loaded.tsx";
-import { NumberedPager, usePage } from "../../kit/numbered-pager.tsx";
-import { Card } from "../../kit/page.tsx";
+import { ListCard } from "../../kit/list-card.tsx";
+import { usePage } from "../../kit/numbered-pager.tsx";
 import { Status } from "../../kit/status.tsx";
-import { Table } from "../../kit/table.tsx";
 import { Time } from "../../kit/time.tsx";
 import { paths } from "../../shell/paths.ts";
 import { formatCount, shortType } from "../../text/format.ts";
@@ -24,32 +22,26 @@ export function TriggerTable({ filter }: { filter: Input<"triggers.list"> }): Re
     </Empty>
   );
   return (
-    <Loaded query={query}>
-      {({ results, total }) => (
-        <Card flush>
-          <Table
-            rows={results}
-            keyOf={paths.trigger}
-            empty={empty}
-            columns={[
-              { title: "Health", className: "state", cell: ({ health }) => <Status of={health} /> },
-              { title: "Trigger", className: "wide", cell: (trigger) => <NameAndTrouble trigger={trigger} /> },
-              { title: "Type", className: "minor", cell: ({ type }) => <span className="tag">{shortType(type)}</span> },
-              { title: "Lag", className: "minor end", cell: ({ lag }) => (lag ? formatCount(lag) : "") },
-              { title: "Last event", className: "minor end", cell: ({ lastEventAt }) => <Time of={lastEventAt} /> },
-              { title: "Next", className: "end", cell: ({ next }) => <Time of={next} /> },
-              {
-                title: "Actions",
-                head: null,
-                className: "minor end",
-                cell: (trigger) => <PauseButton trigger={trigger} />,
-              },
-            ]}
-          />
-          <NumberedPager noun="trigger" total={total} />
-        </Card>
-      )}
-    </Loaded>
+    <ListCard
+      query={query}
+      pagesOf="trigger"
+      keyOf={paths.trigger}
+      empty={empty}
+      columns={[
+        { title: "Health", className: "state", cell: ({ health }) => <Status of={health} /> },
+        { title: "Trigger", className: "wide", cell: (trigger) => <NameAndTrouble trigger={trigger} /> },
+        { title: "Type", className: "minor", cell: ({ type }) => <span className="tag">{shortType(type)}</span> },
+        { title: "Lag", className: "minor end", cell: ({ lag }) => (lag ? formatCount(lag) : "") },
+        { title: "Last event", className: "minor end", cell: ({ lastEventAt }) => <Time of={lastEventAt} /> },
+        { title: "Next", className: "end", cell: ({ next }) => <Time of={next} /> },
+        {
+          title: "Actions",
+          head: null,
+          className: "minor end",
+          cell: (trigger) => <PauseButton trigger={trigger} />,
+        },
+      ]}
+    />
   );
 }
 

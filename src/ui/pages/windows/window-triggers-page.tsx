@@ -4,11 +4,10 @@ import { POLL, useApi } from "../../api/queries.ts";
 import type { Trigger } from "../../api/types.ts";
 import { Empty } from "../../kit/empty.tsx";
 import { TriggerLink } from "../../kit/links.tsx";
-import { Loaded } from "../../kit/loaded.tsx";
-import { NumberedPager, usePage } from "../../kit/numbered-pager.tsx";
-import { Card, Page } from "../../kit/page.tsx";
+import { ListCard } from "../../kit/list-card.tsx";
+import { usePage } from "../../kit/numbered-pager.tsx";
+import { Page } from "../../kit/page.tsx";
 import { Status } from "../../kit/status.tsx";
-import { Table } from "../../kit/table.tsx";
 import { Time } from "../../kit/time.tsx";
 import { paths } from "../../shell/paths.ts";
 import { formatCount, inWords, wallClock } from "../../text/format.ts";
@@ -25,29 +24,23 @@ export function WindowTriggersPage(): ReactNode {
   );
   return (
     <Page title="Windows" description="Flows that run once for each span of time. Open one to see every window.">
-      <Loaded query={query}>
-        {({ results, total }) => (
-          <Card flush>
-            <Table
-              rows={results}
-              keyOf={paths.trigger}
-              empty={empty}
-              columns={[
-                { title: "Health", className: "state", cell: ({ health }) => <Status of={health} /> },
-                {
-                  title: "Trigger",
-                  className: "wide",
-                  cell: (trigger) => <TriggerLink of={trigger} href={paths.windows(trigger)} />,
-                },
-                { title: "Latest windows", className: "minor", cell: (trigger) => <Latest trigger={trigger} /> },
-                { title: "Due, not started", className: "minor end", cell: ({ lag = 0 }) => formatCount(lag) },
-                { title: "Next", className: "end", cell: ({ next }) => <Time of={next} /> },
-              ]}
-            />
-            <NumberedPager noun="trigger" total={total} />
-          </Card>
-        )}
-      </Loaded>
+      <ListCard
+        query={query}
+        pagesOf="trigger"
+        keyOf={paths.trigger}
+        empty={empty}
+        columns={[
+          { title: "Health", className: "state", cell: ({ health }) => <Status of={health} /> },
+          {
+            title: "Trigger",
+            className: "wide",
+            cell: (trigger) => <TriggerLink of={trigger} href={paths.windows(trigger)} />,
+          },
+          { title: "Latest windows", className: "minor", cell: (trigger) => <Latest trigger={trigger} /> },
+          { title: "Due, not started", className: "minor end", cell: ({ lag = 0 }) => formatCount(lag) },
+          { title: "Next", className: "end", cell: ({ next }) => <Time of={next} /> },
+        ]}
+      />
     </Page>
   );
 }
