@@ -31,7 +31,7 @@ export function parseCron(text: string, withSeconds = false): Cron {
   const fields = text.toUpperCase().split(/\s+/).filter(Boolean);
   if (fields.length !== (withSeconds ? 6 : 5)) throw wrongFieldCount(text, fields.length, withSeconds);
   try {
-    return parseSixFields((withSeconds ? fields : ["0", ...fields]).join(" "));
+    return parseSixFields((withSeconds ? fields : ["0", ...fields]).map(withoutRepeats).join(" "));
   } catch (cause) {
     if (/day of month definition|loop limit/i.test(describeError(cause))) {
       throw new TriplineError("time.never-fires", {
@@ -44,6 +44,21 @@ export function parseCron(text: string, withSeconds = false): Cron {
       fix: "The fields are minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday (0-7, Sunday at both ends).",
     });
   }
+}
+
+const FIELD_NAMES = ["second", "minute", "hour", "dayOfMonth", "month", "dayOfWeek"] as const;
+
+/** Cron lets a list name a value twice, as `0,7` does Sunday. cron-parser refuses some of those. */
+function withoutRepeats(field: string, position: number): string {
+  const name = FIELD_NAMES[position];
+  if (!name || !/^[^,]+(,[^,]+)+$/.test(field) || /#|\b\d?[LH]\b/.test(field)) return field;
+  const values = field.split(",").flatMap((item) => {
+    const alone = FIELD_NAMES.map((other) => (other === name ? item : "*")).join(" ");
+    const numbers = CronExpressionParser.parse(alone).fields[name].values.map(Number);
+    return [...new Set(name === "dayOfWeek" ? numbers.map((day) => day % 7) : numbers)];
+  });
+  const distinct = new Set(values);
+  return distinct.size === values.length ? field : [...distinct].sort((first, second) => first - second).join(",");
 }
 
 export function cronTimeline(cron: Cron, zone: Zone): Timeline {

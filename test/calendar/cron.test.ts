@@ -92,3 +92,8 @@ describe("a cron expression in words", () => {
     expect(cronInWords(parseCron(cron))).toBe(words);
   });
 });
+
+it("takes a list that names a value twice, as cron does", () => {
+  expect(parseCron("0,*/30 0-2,1 * JAN,1 0,7,SAT").expression).toBe("0 0,30 0,1,2 * 1 0,6");
+  expect(parseCron("0 9-11,15 1,L * MON,FRI").expression).toBe("0 0 9-11,15 1,L * MON,FRI");
+});

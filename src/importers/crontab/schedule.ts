@@ -15,13 +15,13 @@ export function scheduleKeys(written: string): Data {
   const text = written.startsWith("@") ? written : written.replace(/([a-z]{3})[a-z]+/gi, "$1");
   const fields = text.toLowerCase().split(/\s+/);
   const cron = fields.join(" ");
-  parseCron(cron);
+  const { expression } = parseCron(cron);
 
   // Either of day and weekday may match, but in cron both must when one begins with a star, such as `*/2`.
   const [, , day = "*", , weekday = "*"] = fields;
   const needsBoth = day !== "*" && weekday !== "*" && (day.startsWith("*") || weekday.startsWith("*"));
   if (!needsBoth) return { cron };
-  const numbers = CronExpressionParser.parse(`0 0 * * ${weekday}`).fields.dayOfWeek.values;
+  const numbers = CronExpressionParser.parse(expression).fields.dayOfWeek.values;
   const names = new Set(numbers.map((number) => `'${WEEKDAYS[Number(number) % 7]}'`));
   return {
     cron: [...fields.slice(0, 4), "*"].join(" "),
