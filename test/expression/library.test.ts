@@ -158,3 +158,7 @@ describe("dates", () => {
     await expect(render(`{{ ${expression} }}`, names)).rejects.toThrow(problem);
   });
 });
+
+it("escapes text for XML and HTML", async () => {
+  expect(await render("{{ text | escape }}", { text: `<a b="c">&'` })).toBe("&lt;a b=&quot;c&quot;&gt;&amp;&#39;");
+});

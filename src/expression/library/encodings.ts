@@ -41,6 +41,12 @@ function escapeChar(input: Value, [type]: Given[], run: Run): string {
   return encodedAs(encoding, printValue(input).replaceAll(plain, escaped), run);
 }
 
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
+
+function escapeMarkup(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
+}
+
 export function readJson(text: Given, run: Run): Value {
   if (text === null) return null;
   if (typeof text !== "string") throw mismatch("JSON text", text, "It needs no parsing: use it as it is.");
@@ -93,6 +99,7 @@ export const encodingFilters: Record<string, Filter> = {
   base64decode: textFilter([], base64Decode),
   urlencode: filter([], (input, _args, run) => encodedAs("url", formEncode(printValue(input)), run)),
   urldecode: textFilter([], formDecode),
+  escape: textFilter([], escapeMarkup),
   escapeChar: filter(["type"], escapeChar),
   md5: digest("md5"),
   sha1: digest("sha1"),
