@@ -97,8 +97,8 @@ describe.skipIf(await lacks("chromium"))("the console", { timeout: 240_000 }, ()
     await writeSource(page, greeter("type: core.execution.Fai").trimEnd());
     await page.locator(".cm-lintRange-error").waitFor();
     await see(page.getByRole("alert"), "Line 8");
-    await page.keyboard.press("Control+Space");
     await page.getByRole("option", { name: "core.execution.Fail" }).click();
+    await see(page.getByLabel("Flow source"), "core.execution.Fail");
     await page.keyboard.insertText("\n    errorMessage: The printer is on fire.");
     await page.keyboard.press("ControlOrMeta+s");
     await see(page, "Saved revision 2.");

@@ -3,6 +3,7 @@ import { EditorState } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { basicSetup } from "codemirror";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { flushSync } from "react-dom";
 import { type Checked, checking, completion } from "./assistance.ts";
 import { yamlLook } from "./look.ts";
 
@@ -36,7 +37,12 @@ export function YamlEditor({ text, readOnly, onChange, onChecked, onSave }: Yaml
         keymap.of([indentWithTab, { key: "Mod-s", run: () => save() }]),
         completion,
         checking((result) => checked(result)),
-        EditorView.updateListener.of(({ docChanged, state }) => docChanged && changed(state.doc.toString())),
+        EditorView.updateListener.of(({ docChanged, state }) => {
+          if (!docChanged) return;
+          const typed = state.doc.toString();
+          // At once, or a render of older text would undo the keys pressed since, and a quick save would miss them.
+          if (typed !== currentText()) flushSync(() => changed(typed));
+        }),
       ],
     });
     view.current = editor;
