@@ -8,7 +8,7 @@ import { TaskError } from "../../plugin/task-error.ts";
 import { OWN_PREFIX } from "./folder/collect.ts";
 import { createLayout } from "./folder/layout.ts";
 import type { JobBuilder } from "./job-builder.ts";
-import { digest, usePackages } from "./python/packages.ts";
+import { digest, packagesLine } from "./python/packages.ts";
 import { flowVenv } from "./python/venv.ts";
 import { recoverScripts } from "./recover.ts";
 import { runScript } from "./run-script.ts";
@@ -76,14 +76,14 @@ function runPython(context: PythonContext, addMain: (job: JobBuilder) => Promise
     defaultImage: `python:${context.config.pythonVersion ?? DEFAULT_VERSION}-slim`,
     async compose(job) {
       job.addDefaults({ PYTHONUNBUFFERED: "1", PIP_ROOT_USER_ACTION: "ignore", PIP_DISABLE_PIP_VERSION_CHECK: "1" });
-      if (!job.image) await useLocalPython(context, job);
+      if (!job.image) await addLocalPython(context, job);
       await addDependencies(context, job);
       await addMain(job);
     },
   });
 }
 
-async function useLocalPython(context: PythonContext, job: JobBuilder): Promise<void> {
+async function addLocalPython(context: PythonContext, job: JobBuilder): Promise<void> {
   const python = `python${context.config.pythonVersion?.split(".", 2).join(".") ?? "3"}`;
   const venv = await flowVenv(context, python);
   if (!venv) {
@@ -103,7 +103,7 @@ async function addDependencies({ config, host }: PythonContext, job: JobBuilder)
     : join(job.folder, `${OWN_PREFIX}${job.id}-packages`);
   await mkdir(cache, { recursive: true });
   job.mounts.push(cache);
-  job.addLine(usePackages(cache, packages));
+  job.addLine(packagesLine(cache, packages));
 }
 
 /** Makes rendered JSON valid Python. A script with no use for that keeps its line numbers. */

@@ -22,7 +22,7 @@ print(target)
 `;
 
 /** Shell source that installs the packages below `cache`, unless they are there, and puts them on the paths. */
-export function usePackages(cache: string, packages: string[]): string {
+export function packagesLine(cache: string, packages: string[]): string {
   return [
     `{ TRIPLINE_PACKAGES=$(python3 -c ${shellWords(INSTALL_ONCE, cache, ...packages)}); } 4>&1 || exit`,
     'export PYTHONPATH="$TRIPLINE_PACKAGES${PYTHONPATH:+:$PYTHONPATH}" PATH="$TRIPLINE_PACKAGES/bin:$PATH"',
