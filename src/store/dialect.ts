@@ -70,6 +70,8 @@ export interface Database {
   readonly shared: boolean;
   /** The time that those nodes agree on. */
   readonly clock?: Clock;
+  /** How many batches it may be handed at once. It applies them in order. */
+  readonly batchesInFlight: number;
   readonly read: Reader;
   /**
    * Runs `applyBatch` in one transaction and resolves once that is synced. If it rejects, nothing was stored:

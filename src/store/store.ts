@@ -8,6 +8,11 @@ import type { Database, Reader } from "./dialect.ts";
 import type { Hints } from "./job-table.ts";
 import type { Change, ResultOf } from "./rules/index.ts";
 
+/**
+ * So many commits leave without waiting for the turn of the event loop to end. Senders that all wait for one batch
+ * would otherwise move in step, and the database and this thread would take turns at standing idle.
+ */
+const EARLY_BATCH = 48;
 const MAX_BATCH = 2000;
 const MAX_QUEUE = 20_000;
 
@@ -74,7 +79,11 @@ export class Store {
   node = "";
   listener: StoreListener | undefined;
   private readonly queue: Pending[] = [];
-  private flushing: Promise<void> | undefined;
+  /** Batches that the database has, and those whose callers have yet to hear the result. */
+  private inFlight = 0;
+  private unsettled = 0;
+  private turnEnd: NodeJS.Immediate | undefined;
+  private onIdle: (() => void) | undefined;
   private closed = false;
   private formerNode: string | undefined;
   /** When the last commit that renewed the lease was sent, by the steady timer. */
@@ -89,7 +98,7 @@ export class Store {
   }
 
   get idle(): boolean {
-    return this.flushing === undefined;
+    return this.unsettled === 0 && this.queue.length === 0;
   }
 
   /** Resolves once the change is synced. If it rejects, nothing of it was stored. */
@@ -99,7 +108,7 @@ export class Store {
     if (!options?.fence && this.queue.length >= MAX_QUEUE) return Promise.reject(storeUnavailable("it is overloaded"));
     return new Promise((resolve, reject) => {
       this.queue.push({ commit: { change, ...options }, resolve: resolve as Pending["resolve"], reject });
-      this.flushing ??= this.flush();
+      this.flushSoon();
     });
   }
 
@@ -124,26 +133,42 @@ export class Store {
   async close(): Promise<void> {
     if (this.closed) return;
     this.closed = true;
-    await this.flushing;
+    if (!this.idle) {
+      await new Promise<void>((resolve) => {
+        this.onIdle = resolve;
+      });
+    }
     await this.database.close();
   }
 
-  private async flush(): Promise<void> {
-    do {
-      // Lets the requests that arrived in the same turn of the event loop share the commit.
-      await nextTurn();
-      let sent = await this.send(this.queue.splice(0, MAX_BATCH));
-      while ("outcome" in sent && this.queue.length > 0) {
-        // The next batch leaves first, so that the database works on it while this thread acts on the results.
-        const next = this.send(this.queue.splice(0, MAX_BATCH));
-        await nextTurn();
-        this.announce(sent);
-        await nextTurn();
-        sent = await next;
-      }
-      await this.settle(sent);
-    } while (this.queue.length > 0);
-    this.flushing = undefined;
+  private flushSoon(): void {
+    if (this.queue.length >= EARLY_BATCH) this.flush();
+    // Lets the requests that arrived in the same turn of the event loop share the commit.
+    this.turnEnd ??= setImmediate(() => {
+      this.turnEnd = undefined;
+      this.flush();
+    });
+  }
+
+  private flush(): void {
+    const least = this.inFlight === 0 ? 1 : EARLY_BATCH;
+    if (this.queue.length < least || this.inFlight >= this.database.batchesInFlight) return;
+    void this.store(this.queue.splice(0, MAX_BATCH));
+  }
+
+  private async store(batch: Pending[]): Promise<void> {
+    this.inFlight++;
+    this.unsettled++;
+    const sent = await this.send(batch);
+    if ("error" in sent) await this.isolate(sent);
+    this.inFlight--;
+    // The next batch leaves first, so that the database works on it while this thread acts on the results.
+    this.flush();
+    // Over a network, leaving takes the rest of the turn.
+    if (this.shared && this.inFlight > 0) await nextTurn();
+    if ("outcome" in sent) this.announce(sent);
+    this.unsettled--;
+    if (this.idle) this.onIdle?.();
   }
 
   private async send(batch: Pending[]): Promise<Stored | Failed> {

@@ -39,6 +39,7 @@ export async function openPostgres(address: string, dataFolder: string): Promise
   const stopUpkeep = startUpkeep(upkeep, time);
   return {
     shared: true,
+    batchesInFlight: 1,
     clock: time.clock,
     read: postgresReader(({ text, values }) =>
       reading.query(quoteNames(text), values).catch((error: unknown) => Promise.reject(blame(error))),

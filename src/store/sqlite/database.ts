@@ -67,6 +67,8 @@ export async function openSqlite(folder: string): Promise<Database> {
 
   return {
     shared: false,
+    // With one waiting in its port, the writer need not wait for this thread between batches.
+    batchesInFlight: 2,
     read: { queryEach, query: (sql, parameters = {}) => queryEach(sql, [parameters]) },
     commit: (batch) => writer.ask<BatchOutcome>({ type: "commit", batch }),
     async close() {

@@ -3,9 +3,10 @@ import { conflictClause, type OnConflict, type Parameters, replaceParameters, ty
 import type { AnyTable, SqlValue } from "../table.ts";
 
 interface Prepared {
-  statement: Sqlite.Statement<[SqlValue[]]>;
+  statement: Sqlite.Statement<SqlValue[]>;
   /** Binding by position is several times faster than by name. */
   names: string[];
+  columns: string[];
 }
 
 const MAX_PREPARED = 500;
@@ -20,6 +21,12 @@ const valuesOf = (names: string[], row: object): SqlValue[] =>
     return typeof value === "string" ? value.toWellFormed() : value;
   });
 
+function rowOf(columns: string[], values: SqlValue[]): Parameters {
+  const row: Parameters = {};
+  for (let index = 0; index < columns.length; index++) row[columns[index] as string] = values[index] as SqlValue;
+  return row;
+}
+
 /** SQLite is in the same process, so a set of rows is simply a loop over a prepared statement. */
 export function sqliteTransaction(database: Sqlite.Database): Transaction {
   const prepared = new Map<string, Prepared>();
@@ -33,22 +40,35 @@ export function sqliteTransaction(database: Sqlite.Database): Transaction {
       names.push(name);
       return "?";
     });
-    const fresh = { statement: database.prepare<[SqlValue[]]>(positional), names };
+    const statement = database.prepare<SqlValue[]>(positional);
+    // The driver takes longer to make a row into an object than SQLite takes to find it.
+    const columns = statement.reader
+      ? statement
+          .raw()
+          .columns()
+          .map(({ name }) => name)
+      : [];
+    const fresh = { statement, names, columns };
     prepared.set(sql, fresh);
     return fresh;
   }
 
   function select<Row>(rows: object[], sql: () => string): Row[] {
     if (rows.length === 0) return [];
-    const { statement, names } = prepare(sql());
-    return rows.flatMap((row) => statement.all(valuesOf(names, row)) as Row[]);
+    const { statement, names, columns } = prepare(sql());
+    const found: Row[] = [];
+    for (const row of rows) {
+      for (const values of statement.all(...valuesOf(names, row)))
+        found.push(rowOf(columns, values as SqlValue[]) as Row);
+    }
+    return found;
   }
 
   function run(rows: object[], sql: () => string): number {
     if (rows.length === 0) return 0;
     const { statement, names } = prepare(sql());
     let changes = 0;
-    for (const row of rows) changes += statement.run(valuesOf(names, row)).changes;
+    for (const row of rows) changes += statement.run(...valuesOf(names, row)).changes;
     return changes;
   }
 
