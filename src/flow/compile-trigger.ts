@@ -21,13 +21,6 @@ export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trig
   loader.triggerNodes.push(step.node);
   refuseBareExpressions(step.node, ["when", "dedupe.key", "batch.key", "batch.until"], loader.problems);
   if (definition.poll || definition.listen || definition.timetable) doubtEventReadings(step.ownReadings, loader);
-  if (common.batch && definition.timetable) {
-    loader.problems.add(nearestNode(step.node, ["batch"]).offset, {
-      code: "flow.batched-slots",
-      problem: "Each time of a schedule or window has its own execution and state, so they cannot be batched.",
-      fix: "Make the schedule less frequent, or the window longer.",
-    });
-  }
   const stateKey = common.stateKey ?? common.id;
   if (definition.timetable) claimCursor(stateKey, step.node, loader);
   return {

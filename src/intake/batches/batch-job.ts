@@ -1,8 +1,9 @@
 import type { RunningJob } from "../../jobs/running-job.ts";
-import type { CloseBatch } from "../../store/batches/close.ts";
 import { findBatchQueue, frontOfQueue, membersIn, type Place } from "../../store/batches/queries.ts";
 import type { BatchQueueRow } from "../../store/batches/tables.ts";
+import type { Change } from "../../store/rules/index.ts";
 import { triggerOf } from "../bound-trigger.ts";
+import { handOver } from "../cursors/settle.ts";
 import type { IntakeParts } from "../parts.ts";
 import { type ClosedBatch, closingOf, findCompletion, type Gathering } from "./closing.ts";
 import { type Cut, firstCut } from "./cut.ts";
@@ -45,8 +46,8 @@ function cutOf({ parts: { host }, batching }: Gathering, places: Place[]): Cut {
   return firstCut(places, batching, { now: host.clock.now(), maxBytes: host.settings.maxValueSize });
 }
 
-async function closingsAtFront(gathering: Gathering, job: RunningJob, places: Place[]): Promise<CloseBatch[]> {
-  const closings: CloseBatch[] = [];
+async function closingsAtFront(gathering: Gathering, job: RunningJob, places: Place[]): Promise<Change[]> {
+  const closings: Change[] = [];
   let left = places;
   let bytes = 0;
   // What was read may end in the middle of a later batch, so only the first is closed for running out of time there.
@@ -56,7 +57,7 @@ async function closingsAtFront(gathering: Gathering, job: RunningJob, places: Pl
     const batch = await closedBatch(gathering, job, left, cut);
     if (!batch) break;
     const closing = await closingOf(gathering, batch);
-    closings.push(closing);
+    closings.push(closing, ...handOver(gathering.flow, gathering.trigger, batch.members, closing));
     bytes += closing.event?.data.length ?? 0;
     left = left.filter(({ place }) => place > batch.stretch.last);
   }

@@ -80,7 +80,7 @@ export async function startBackfills(
   if (!first) return [];
   parts.checkRoom();
   await refuseTooMany(parts, first.series);
-  await refuseBadInputs(parts, first, request);
+  await (first.series.trigger.batch ? refuseOwnValues(request) : refuseBadInputs(parts, first, request));
 
   const started = plans.map(({ series, ranges, total, rerun }) => {
     const backfill: Backfill = {
@@ -179,4 +179,12 @@ async function refuseBadInputs(
   if (slots[0] === undefined) return;
   const scope = eventScope(parts, flow, trigger, await slotData(parts.surroundings, series, slots[0]));
   await planForEvent({ flow, trigger, scope, now: parts.host.clock.now(), particulars: { inputs } });
+}
+
+function refuseOwnValues({ inputs, labels }: BackfillRequest): void {
+  if (Object.keys({ ...inputs, ...labels }).length === 0) return;
+  throw new TriplineError("backfill.batched", {
+    problem: "A batch can mix live times with backfilled ones, so a backfill cannot give it inputs or labels.",
+    fix: "Leave them out, or set them on the trigger.",
+  });
 }

@@ -89,7 +89,11 @@ export class Step {
   private async takeSlots({ links }: Dependencies, through: number): Promise<void> {
     const { series, cursor, overview, now } = this;
     const context = { read: this.parts.store.read, series, links, cursor, now, taken: new Set<number>() };
-    const live = await stepLane(context, cursor.live, { ...overview, through, concurrency: liveConcurrency(series) });
+    const live = await stepLane(context, cursor.live, {
+      ...overview,
+      through,
+      concurrency: slotsAtOnce(series, liveConcurrency(series)),
+    });
     await this.accept(live);
     cursor.watching = live.left !== undefined;
     if (cursor.backfills.length > 0) await this.stepBackfills(context);
@@ -105,7 +109,7 @@ export class Step {
       const load = loads[index] as (typeof loads)[number];
       const result = await stepLane(context, backfill, {
         ...load,
-        concurrency: backfill.concurrency,
+        concurrency: slotsAtOnce(series, backfill.concurrency),
         through: ALL_TIME.to,
       });
       await this.accept(result, backfill);
@@ -155,6 +159,11 @@ export class Step {
   private wakeBy(time: number | null | undefined): void {
     if (typeof time === "number") this.wakeAt = Math.min(time, this.wakeAt ?? time);
   }
+}
+
+/** A slot counts as running from when it joins its batch, so there must be room for whole batches. */
+function slotsAtOnce({ trigger }: Series, executions: number): number {
+  return executions * (trigger.batch?.size ?? 1);
 }
 
 function liveConcurrency({ timetable, trigger }: Series): number {

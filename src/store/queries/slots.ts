@@ -97,6 +97,15 @@ export async function liveExecutions(read: Reader, flow: FlowKey, first: string,
   return rows.map(({ id }) => id);
 }
 
+export async function slotExecutions(read: Reader, series: string, { from, to }: TimeRange): Promise<string[]> {
+  const rows = await read.query<{ executionId: string }>(
+    `SELECT DISTINCT executionId FROM slots
+     WHERE series = :series AND slot BETWEEN :from AND :to AND state = 'RUNNING' AND executionId IS NOT NULL`,
+    { series, from, to },
+  );
+  return rows.map(({ executionId }) => executionId);
+}
+
 export function slotStates(
   read: Reader,
   series: string,

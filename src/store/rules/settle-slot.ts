@@ -13,14 +13,18 @@ export interface SlotExecution extends Pick<SlotRow, "series" | "slot" | "window
 }
 
 /** An execution of a slot has ended: its first, or a restart or replay of any of its events. */
-export interface SettleSlot extends SlotExecution {
+export interface SettleSlot extends Omit<SlotExecution, "executionId"> {
   kind: "settleSlot";
+  /** Null when its batch could not start. */
+  executionId: string | null;
   state: FinalState;
 }
 
-/** An execution of a slot that had ended badly has been restarted, or its event replayed. */
+/** An execution of a slot that had ended badly has been restarted, or its event replayed or batched. */
 export interface ReopenSlot extends SlotExecution {
   kind: "reopenSlot";
+  /** The slot's own event, when the one that runs is its batch. */
+  memberId?: string;
 }
 
 const keyOf = ({ series, slot }: Pick<SlotRow, "series" | "slot">): string => `${slot} ${series}`;
@@ -56,7 +60,9 @@ export async function reopenSlot(changes: ReopenSlot[], { transaction, jobs }: W
     const row = rows.get(keyOf(change));
     const isSetBack = row?.state === "FAILED" || row?.state === "CANCELLED" || row?.state === "RETRYING";
     // A restart that came too late has no job, and so no end that would settle the slot again.
-    if (!isSetBack || row.windowEnd !== windowEnd || !jobs.get(executionId)) return [];
+    if (!row || row.windowEnd !== windowEnd || !jobs.get(executionId)) return [];
+    if (row.eventId === change.memberId) return Object.assign(row, { eventId, executionId });
+    if (!isSetBack) return [];
     const retry = row.state === "RETRYING" ? row.retry : null;
     return Object.assign(row, { state: "RUNNING", eventId, executionId, retry, wakeAt: null, reason: null });
   });
@@ -85,7 +91,8 @@ export async function succeed(rows: SlotRow[], work: Work): Promise<void> {
 
 function setback(row: SlotRow, { state, executionId }: SettleSlot, now: number): Partial<SlotRow> {
   if (row.rerunAskedAt !== null) return { state: "READY", lane: LIVE, rerunAskedAt: null, attempts: 0, since: now };
-  const ended = { executionId, reason: `Its execution ended as ${state}.` };
+  const reason = executionId === null ? "Its batch did not run." : `Its execution ended as ${state}.`;
+  const ended = { executionId, reason };
   if (state !== "FAILED") return { ...ended, state: "CANCELLED" };
   const history = { attempts: row.attempts, firstStartedAt: row.since, now };
   const wakeAt = row.retry === null ? undefined : nextAttemptAt(JSON.parse(row.retry), history);

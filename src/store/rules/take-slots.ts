@@ -56,7 +56,7 @@ async function noteOutcomes(taken: SlotRow[], { transaction, jobs }: Work): Prom
     if (!event) throw new Error("A slot can only be taken together with its event.");
     row.executionId = event.executionId;
     if (event.outcome === "INVALID") Object.assign(row, { state: "FAILED", reason: event.reason });
-    return !["STARTED", "HELD", "INVALID"].includes(event.outcome);
+    return !["STARTED", "HELD", "BATCHED", "INVALID"].includes(event.outcome);
   });
 }
 
