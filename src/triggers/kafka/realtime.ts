@@ -5,6 +5,7 @@ import { follow, type Sink } from "../../connectors/kafka/follow.ts";
 import { Subscription } from "../../connectors/kafka/subscription.ts";
 import { defineTrigger, hasRoom, type SourceEvent } from "../../plugin/trigger.ts";
 import { openingOf, sourceOf } from "./opening.ts";
+import { paced } from "./pacing.ts";
 
 export const kafkaRealtimeTrigger = defineTrigger({
   type: "kafka.RealtimeTrigger",
@@ -35,9 +36,10 @@ export const kafkaRealtimeTrigger = defineTrigger({
   async listen(context) {
     const { config, host, signal, emit, healthy } = context;
     const decode = createDecoder(config, host, signal);
+    const emitPaced = paced(emit);
     const sink: Sink = {
       hasRoom: () => hasRoom(context),
-      take: async (partition, records) => emit((await decode(partition, records)).map(eventOf)),
+      take: async (partition, records) => emitPaced((await decode(partition, records)).map(eventOf)),
       status: healthy,
     };
     await Subscription.use(openingOf(context), (subscription) => follow(subscription, sink, signal));
