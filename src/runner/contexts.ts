@@ -172,7 +172,7 @@ export class ContainerContext extends Context implements ControlContext<Config> 
   }
 
   get restartChildren(): () => void {
-    return () => this.step.execution.restartChildren(this.step.taskRun);
+    return () => this.step.execution.taskRuns.restartChildren(this.step.taskRun);
   }
 
   get setOutputs(): (outputs: Data) => void {

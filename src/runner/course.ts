@@ -42,7 +42,7 @@ async function reachVerdict(execution: Execution, frame: Frame): Promise<Ending>
     if (halt.retryAt !== undefined) await planSuccessor(execution, halt);
   }
   // A branch that was under way beside a failure, when the process died, is not started again.
-  if (!halt && execution.job.fence.epoch > 1) execution.closeOpenTaskRuns("CANCELLED");
+  if (!halt && execution.job.fence.epoch > 1) execution.taskRuns.closeOpen("CANCELLED");
   return flow.outputs ? withOutputs(execution, state) : { state };
 }
 

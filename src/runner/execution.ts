@@ -10,7 +10,7 @@ import { createMasker } from "../model/masking.ts";
 import { type FinalState, isFinal, type State, succeeded, worst } from "../model/states.ts";
 import type { ScopeFunctions } from "../model/template.ts";
 import type { Data, MaybePromise } from "../model/value.ts";
-import { EXIT_KEY, isTaskRunKey, STOP_KEY, taskRunKey } from "../store/journal-keys.ts";
+import { EXIT_KEY, STOP_KEY, taskRunKey } from "../store/journal-keys.ts";
 import { wholeLog } from "../store/queries/executions.ts";
 import type { ExecutionStart } from "../store/rules/claim.ts";
 import type { Change } from "../store/rules/index.ts";
@@ -23,6 +23,7 @@ import { followManualPause } from "./manual-pause.ts";
 import type { RunnerParts } from "./parts.ts";
 import { Results } from "./results.ts";
 import { Step } from "./step.ts";
+import { TaskRuns } from "./task-runs.ts";
 import { Halted, HandedOver, type WaitFor, Waits } from "./waits.ts";
 
 const STEPS_BETWEEN_BREATHS = 200;
@@ -47,6 +48,7 @@ export class Execution implements ExecutionFacts {
   readonly createdAt: number;
   readonly particulars: Particulars;
   readonly journal: Journal;
+  readonly taskRuns: TaskRuns;
   readonly waits: Waits;
   readonly results = new Results();
   /** Stored with the end, and only with it. */
@@ -62,7 +64,6 @@ export class Execution implements ExecutionFacts {
   private readonly runningTasks = new Set<Abort>();
   private queuedTasks: Set<Abort> | undefined;
   private granted: Set<string> | undefined;
-  private taskRunCount = 0;
   private stepCount = 0;
   private breath: MaybePromise<void> | undefined;
   private variables: Data | undefined;
@@ -90,6 +91,7 @@ export class Execution implements ExecutionFacts {
       listener.unsaved,
       (state) => this.announce(state),
     );
+    this.taskRuns = new TaskRuns(job.id, this.journal, parts.host.clock);
     if (start.entries.length > 0) this.restore(start.entries);
     else this.announce("RUNNING");
   }
@@ -146,7 +148,7 @@ export class Execution implements ExecutionFacts {
       const begun = this.journal.get<TaskRun>(taskRunKey(path));
       // After an exit, a replay goes back into the containers that it was leaving, for their `finally`.
       if (this.haltIn(frame) && !(begun && this.halt?.fromInside)) break;
-      const taskRun = begun ?? this.newTaskRun(task, frame, path);
+      const taskRun = begun ?? this.taskRuns.create(task.id, frame, path);
       state = worst(
         state,
         isFinal(taskRun.state) ? taskRun.state : await new Step(this, task, frame, path, taskRun).perform(),
@@ -273,37 +275,13 @@ export class Execution implements ExecutionFacts {
 
   /** Ends the task runs that a halt left open, and lets tasks start again for what must follow it. */
   liftHalt({ state }: Halt): void {
-    this.closeOpenTaskRuns(state);
+    this.taskRuns.closeOpen(state);
     this.halt = undefined;
     if (!this.abandoned) this.abort = new Abort();
   }
 
-  closeOpenTaskRuns(state: FinalState): void {
-    for (const [key, taskRun] of this.taskRuns()) this.close(key, taskRun, state);
-  }
-
-  /** Cancels all that is open below a control, and has its children run again as new attempts. */
-  restartChildren(control: TaskRun): void {
-    const below = new Set<string | undefined>([control.id]);
-    for (const [key, taskRun] of this.taskRuns().sort(([, first], [, second]) => first.order - second.order)) {
-      if (!below.has(taskRun.parentId)) continue;
-      below.add(taskRun.id);
-      this.close(key, taskRun, "CANCELLED");
-      if (taskRun.parentId !== control.id) continue;
-      this.journal.put(key, Object.assign(taskRun, { state: "RESTARTED", endedAt: undefined, retryAt: undefined }));
-    }
-  }
-
-  private close(key: string, taskRun: TaskRun, state: FinalState): void {
-    if (isFinal(taskRun.state)) return;
-    const closed = { state, endedAt: this.now() };
-    const attempt = taskRun.attempts.at(-1);
-    if (attempt?.state === "RUNNING") Object.assign(attempt, closed);
-    this.journal.put(key, Object.assign(taskRun, closed));
-  }
-
   allTaskRuns(): TaskRun[] {
-    return this.taskRuns().map(([, taskRun]) => taskRun);
+    return this.taskRuns.all();
   }
 
   private announce(state: State): void {
@@ -325,33 +303,9 @@ export class Execution implements ExecutionFacts {
     for (const abort of this.runningTasks) abort.abort(reason);
   }
 
-  private newTaskRun(task: Task, { container, branch, loopValues, isolatedIn }: Frame, path: string): TaskRun {
-    return {
-      id: `${this.id}-${path}`,
-      taskId: task.id,
-      order: this.taskRunCount++,
-      parentId: container?.id,
-      loopValues,
-      isolatedIn: isolatedIn?.at(-1),
-      value: branch?.value,
-      iteration: branch?.iteration,
-      state: "CREATED",
-      startedAt: this.now(),
-      attempts: [],
-    };
-  }
-
-  private taskRuns(): [string, TaskRun][] {
-    return [...this.journal.entries].filter((entry): entry is [string, TaskRun] => isTaskRunKey(entry[0]));
-  }
-
   private restore(rows: JournalRow[]): void {
     this.journal.load(rows);
-    const taskRuns = this.allTaskRuns();
-    for (const taskRun of taskRuns.sort((first, second) => first.order - second.order)) {
-      this.results.record(taskRun);
-      this.taskRunCount = taskRun.order + 1;
-    }
+    for (const taskRun of this.taskRuns.restore()) this.results.record(taskRun);
     this.halt = this.journal.get<Halt>(STOP_KEY) ?? this.journal.get<Halt>(EXIT_KEY);
     followManualPause(this);
   }

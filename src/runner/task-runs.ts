@@ -1,0 +1,75 @@
+import type { Clock } from "../model/clock.ts";
+import type { TaskRun } from "../model/execution.ts";
+import { type FinalState, isFinal } from "../model/states.ts";
+import { isTaskRunKey } from "../store/journal-keys.ts";
+import type { Frame } from "./frame.ts";
+import type { Journal } from "./journal.ts";
+
+/** An execution's task runs, which live in its journal. */
+export class TaskRuns {
+  private count = 0;
+
+  constructor(
+    private readonly executionId: string,
+    private readonly journal: Journal,
+    private readonly clock: Clock,
+  ) {}
+
+  create(taskId: string, { container, branch, loopValues, isolatedIn }: Frame, path: string): TaskRun {
+    return {
+      id: `${this.executionId}-${path}`,
+      taskId,
+      order: this.count++,
+      parentId: container?.id,
+      loopValues,
+      isolatedIn: isolatedIn?.at(-1),
+      value: branch?.value,
+      iteration: branch?.iteration,
+      state: "CREATED",
+      startedAt: this.clock.now(),
+      attempts: [],
+    };
+  }
+
+  /** In the order in which they started. */
+  all(): TaskRun[] {
+    return this.entries().map(([, taskRun]) => taskRun);
+  }
+
+  /** Gives those of a journal that was just loaded, and numbers new ones after them. */
+  restore(): TaskRun[] {
+    const restored = this.all();
+    this.count = (restored.at(-1)?.order ?? -1) + 1;
+    return restored;
+  }
+
+  closeOpen(state: FinalState): void {
+    for (const [key, taskRun] of this.entries()) this.close(key, taskRun, state);
+  }
+
+  /** Cancels all that is open below a control, and has its children run again as new attempts. */
+  restartChildren(control: TaskRun): void {
+    const below = new Set<string | undefined>([control.id]);
+    for (const [key, taskRun] of this.entries()) {
+      if (!below.has(taskRun.parentId)) continue;
+      below.add(taskRun.id);
+      this.close(key, taskRun, "CANCELLED");
+      if (taskRun.parentId !== control.id) continue;
+      this.journal.put(key, Object.assign(taskRun, { state: "RESTARTED", endedAt: undefined, retryAt: undefined }));
+    }
+  }
+
+  private close(key: string, taskRun: TaskRun, state: FinalState): void {
+    if (isFinal(taskRun.state)) return;
+    const closed = { state, endedAt: this.clock.now() };
+    const attempt = taskRun.attempts.at(-1);
+    if (attempt?.state === "RUNNING") Object.assign(attempt, closed);
+    this.journal.put(key, Object.assign(taskRun, closed));
+  }
+
+  private entries(): [key: string, taskRun: TaskRun][] {
+    return [...this.journal.entries]
+      .filter((entry): entry is [string, TaskRun] => isTaskRunKey(entry[0]))
+      .sort(([, first], [, second]) => first.order - second.order);
+  }
+}
