@@ -186,7 +186,7 @@ describe.skipIf(await lacks("postgres"))("the PostgreSQL store", () => {
     });
   });
 
-  it("sends as many statements for a thousand events as for two", async () => {
+  it("stores a thousand events in two transactions, each as short as one for two events", async () => {
     const store = await openStore(await postgres.create(), { now: () => 5000, at: () => () => {} });
     await admit(store);
     const query = vi.spyOn(pg.Client.prototype, "query");
@@ -196,11 +196,15 @@ describe.skipIf(await lacks("postgres"))("the PostgreSQL store", () => {
       await times(events, (index) => admit(store, { identities: [{ key: `${events} ${index}`, keepUntil: 1 }] }));
       return query.mock.contexts.filter((client) => (client as pg.Client).pipeline).length;
     };
+    const transactions = async () => (await store.read.query("SELECT 1 FROM events GROUP BY xmin::text")).length;
 
     const few = await statementsFor(2);
 
     expect(few).toBeGreaterThan(0);
-    expect(await statementsFor(1000)).toBe(few);
+    const before = await transactions();
+    // The first few leave at once, and all the rest follow together.
+    expect(await statementsFor(1000)).toBe(2 * few);
+    expect((await transactions()) - before).toBe(2);
   });
 
   it("splits a batch of large events into several transactions", async () => {
