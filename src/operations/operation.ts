@@ -73,8 +73,11 @@ export interface Operation<
   answer?: Kind;
   /** In place of 200, or of 204 for no body. */
   status?: 202;
-  /** Every method but GET is recorded with who asked and the path. This names what was changed instead, or opts out. */
-  audit?: false | { subject(input: z.output<Input>, output: z.output<Output>): string | undefined };
+  /**
+   * Every method but GET is recorded with who asked and the path. This names what is changed instead, or opts out.
+   * It is asked before the change, and again with the output.
+   */
+  audit?: false | { subject(input: z.output<Input>, output?: z.output<Output>): string | undefined };
   handle(input: z.output<Input>, context: Context): Answers<z.output<Output>>[Kind];
 }
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { describeError, TriplineError } from "../model/problem.ts";
+import { TriplineError } from "../model/problem.ts";
 import { type Caller, hasRole } from "../model/roles.ts";
 import { suggestFrom } from "../model/suggest.ts";
 import type { Context, Operation } from "./operation.ts";
-import { fillPath, splitRoute } from "./routes.ts";
+import { recorded } from "./recorded.ts";
 
 export function authorize({ name, role }: Operation, caller: Caller): void {
   if (role === "anyone" || hasRole(caller, role)) return;
@@ -21,28 +21,10 @@ export async function perform(
   context: Context,
 ): Promise<unknown> {
   const input = parseInput(operation, given);
-  const output = await operation.handle(input, context);
-  const subject = subjectOf(operation, input, output);
-  if (subject !== undefined) await record(operation.name, context.mask(subject), context);
-  return output;
+  return recorded(operation, input, context, async () => operation.handle(input, context));
 }
 
-function subjectOf({ route, audit }: Operation, input: Record<string, unknown>, output: unknown): string | undefined {
-  const { method, path } = splitRoute(route);
-  if (method === "GET" || audit === false) return undefined;
-  return audit ? audit.subject(input, output) : fillPath(path, (field) => String(input[field]));
-}
-
-/** The change has been made by now, so the caller must hear of its success even if the record cannot be stored. */
-async function record(operation: string, subject: string, { service, caller }: Context): Promise<void> {
-  const entry = { caller: caller.name, operation, subject };
-  service.host.logger.info(entry, "A change was made");
-  await service.store.commit({ kind: "recordChange", ...entry }).catch((error: unknown) => {
-    service.host.logger.warn(entry, `The record of a change is only in this log. ${describeError(error)}`);
-  });
-}
-
-export function parseInput({ input, body }: Operation, given: Record<string, unknown>): Record<string, unknown> {
+function parseInput({ input, body }: Operation, given: Record<string, unknown>): Record<string, unknown> {
   // A misspelt filter that was ignored would make a bulk change reach too far.
   const unknown = Object.keys(given).find((field) => !Object.hasOwn(input.shape, field));
   if (unknown !== undefined && !input.def.catchall) {

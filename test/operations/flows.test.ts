@@ -27,6 +27,19 @@ describe.each(stores)("flows through the API on $name", (store) => {
     expect(await api.ok("GET /flows/test/made/revisions")).toMatchObject([{ revision: 1 }, { revision: 2 }]);
   });
 
+  it("keep both of two saves that name no revision, whatever `revision` their YAML holds", async () => {
+    await using served = await startServed({ store });
+    await served.api.ok("POST /flows", { body: yamlOf() });
+    const sources = ["one", "two"].map((description) => yamlOf({ description, revision: 1 }));
+
+    const saved = await Promise.all(sources.map((body) => served.api.ok("PUT /flows/test/made", { body })));
+
+    expect(saved.map(({ revision }) => revision).sort()).toEqual([2, 3]);
+    for (const [index, { revision }] of saved.entries()) {
+      expect((await served.api.ok(`GET /flows/test/made?revision=${revision}`)).source).toBe(sources[index]);
+    }
+  });
+
   it("let only one of two people save from the same revision", async () => {
     await using served = await startServed({ store });
     await served.api.ok("POST /flows", { body: yamlOf() });

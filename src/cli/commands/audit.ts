@@ -17,10 +17,10 @@ export default function audit(command: Command): void {
           columns: {
             WHEN: ({ date }) => shortTime(date),
             WHO: ({ caller }) => caller,
-            DID: ({ operation }) => operation,
+            DID: ({ operation, confirmed }) => (confirmed ? operation : `${operation} (not confirmed)`),
             TO: ({ subject }) => subject,
           },
-          statusOf: () => "",
+          statusOf: ({ confirmed }) => String(confirmed),
           whenEmpty: "No changes.",
         },
         options,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { TriplineError } from "../../model/problem.ts";
 import { LIVE_STATES, RESTARTABLE, STATES, type State } from "../../model/states.ts";
+import { counted } from "../../model/words.ts";
 import { findExecutions } from "../../store/queries/executions.ts";
 import { search } from "../../store/queries/search.ts";
 import type { ExecutionRow } from "../../store/schema.ts";
@@ -45,8 +46,9 @@ export const bulkOperation = {
   role: "operator",
   output: bulkOutput,
   audit: {
-    subject({ ids, dryRun, ...filter }: BulkInput, { count }: BulkOutput): string | undefined {
-      return dryRun ? undefined : `${count} executions: ${JSON.stringify(ids?.slice(0, MOST_REFUSALS) ?? filter)}`;
+    subject({ ids, dryRun, ...filter }: BulkInput, output?: BulkOutput): string | undefined {
+      const chosen = JSON.stringify(ids?.slice(0, MOST_REFUSALS) ?? filter);
+      return dryRun ? undefined : `${output ? counted(output.count, "execution") : "executions"}: ${chosen}`;
     },
   },
 } as const;

@@ -20,7 +20,7 @@ export const createFlow = defineOperation({
   input: z.object({ source }),
   body: "source",
   output: flowDetail,
-  audit: { subject: (_input, { namespace, id }) => flowKey(namespace, id) },
+  audit: { subject: (_input, made) => (made ? flowKey(made.namespace, made.id) : "a new flow") },
 
   async handle({ source }, context) {
     const { flow, problems } = await context.service.flows.save(source, {

@@ -12,13 +12,29 @@ export const listChanges = defineOperation({
   role: "admin",
   input: z.object(historyPage),
   output: historyOf(
-    z.object({ id: z.string(), date: instant, caller: z.string(), operation: z.string(), subject: z.string() }),
+    z.object({
+      id: z.string(),
+      date: instant,
+      caller: z.string(),
+      operation: z.string(),
+      subject: z.string(),
+      confirmed: z
+        .boolean()
+        .describe(
+          "False while it is being made, or if the service failed meanwhile: then it may or may not have happened.",
+        ),
+    }),
   ),
 
   async handle({ before = NO_END, ...page }, context) {
     const query = { table: "audit" as const, first: "", beyond: before, lanes: [{ tests: [] }] };
     const { ids, ...totals } = await searchPage(context, query, page);
     const rows = await auditRows(context.service.store.read, ids);
-    return { results: rows.map((row) => ({ ...row, date: iso(timeOfId(row.id)) })), ...totals };
+    const results = rows.map(({ confirmedAt, ...row }) => ({
+      ...row,
+      date: iso(timeOfId(row.id)),
+      confirmed: confirmedAt !== null,
+    }));
+    return { results, ...totals };
   },
 });

@@ -65,6 +65,10 @@ export const startBackfill = defineOperation({
   role: "operator",
   input: backfillRequest.extend(triggerFields),
   output: outcome,
+  audit: {
+    subject: ({ namespace, flowId, triggerId, start, end = "the present", dryRun }) =>
+      dryRun ? undefined : `${namespace}/${flowId}/${triggerId} from ${start} to ${end}`,
+  },
   handle: (input, { service }) => backfill(service, input),
 });
 

@@ -64,8 +64,16 @@ export const updateTrigger = defineOperation({
     const { service } = context;
     const name = { namespace, flowId, triggerId };
     const { flow, trigger } = await requireTrigger(service, name);
-    if (typeof disabled === "boolean") await setPaused(name, disabled, context);
-    const started = backfill ? await startKestraBackfill(service, name, backfill) : undefined;
-    return { ...(await triggerView(await triggerStatus(service, flow, trigger), context)), backfill: started };
+    if (!backfill && typeof disabled === "boolean") return setPaused(name, disabled, context);
+
+    const view = await triggerView(await triggerStatus(service, flow, trigger), context);
+    // The backfill might be refused after the other half had been done.
+    if ((disabled ?? view.disabled) !== view.disabled) {
+      throw new TriplineError("request.invalid", {
+        problem: "One request cannot both change `disabled` and start a backfill.",
+        fix: "Send one after the other.",
+      });
+    }
+    return { ...view, backfill: backfill ? await startKestraBackfill(service, name, backfill) : undefined };
   },
 });

@@ -1,6 +1,7 @@
 import type { Caller } from "../../model/roles.ts";
 import type { Reader } from "../dialect.ts";
-import type { AuditRow, CredentialRow, UserRow } from "../rules/people.ts";
+import type { AuditRow } from "../rules/audit.ts";
+import type { CredentialRow, UserRow } from "../rules/people.ts";
 
 export async function findUser(read: Reader, name: string): Promise<UserRow | undefined> {
   const [row] = await read.query<UserRow>("SELECT * FROM users WHERE name = :name", { name });

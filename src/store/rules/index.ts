@@ -2,6 +2,7 @@ import { closeBatch } from "../batches/close.ts";
 import { batchHeld, wakeBatches } from "../batches/join.ts";
 import { admit } from "./admit.ts";
 import { amendCursor } from "./amend-cursor.ts";
+import { recordChange, withdrawRecord } from "./audit.ts";
 import { claim } from "./claim.ts";
 import { signal, stop } from "./control.ts";
 import { changeFlow, shareFolderView } from "./flows.ts";
@@ -11,7 +12,7 @@ import { reportMissing } from "./missing.ts";
 import { heartbeat, join, leave } from "./nodes.ts";
 import { dropNotices, notify } from "./notices.ts";
 import { addLabels, unlock, unqueue } from "./overrides.ts";
-import { changePeople, recordChange } from "./people.ts";
+import { changePeople } from "./people.ts";
 import { finish, progress } from "./progress.ts";
 import { pruneEvents, pruneExecutions, pruneIdentities, pruneRecords, rewriteLogs } from "./prune.ts";
 import { restart } from "./restart.ts";
@@ -68,6 +69,7 @@ export const rules = {
   purgeKeyValues,
   changePeople,
   recordChange,
+  withdrawRecord,
   heartbeat,
   leave,
   claim,

@@ -1,7 +1,7 @@
-import { newId } from "../../model/ids.ts";
 import type { Role } from "../../model/roles.ts";
 import type { AnyTable, Table } from "../table.ts";
 import type { Work } from "../work.ts";
+import { audit } from "./audit.ts";
 
 export interface UserRow {
   name: string;
@@ -42,20 +42,6 @@ const credentials: Table<CredentialRow, "hash"> = {
     createdBy: "text?",
     expiresAt: "integer?",
   },
-};
-
-/** Who changed what. */
-export interface AuditRow {
-  id: string;
-  caller: string;
-  operation: string;
-  subject: string;
-}
-
-const audit: Table<AuditRow, "id"> = {
-  name: "audit",
-  key: ["id"],
-  columns: { id: "text", caller: "text", operation: "text", subject: "text" },
 };
 
 export const peopleTables: AnyTable[] = [users, credentials, audit];
@@ -109,8 +95,8 @@ type EditOf<Name> = Extract<PeopleEdit, { edit: Name }>;
 async function addUser({ user, setupHash }: EditOf<"addUser">, { transaction, now }: Work): Promise<PeopleResult> {
   if (setupHash !== undefined) {
     const [link] = await transaction.find(credentials, [{ hash: setupHash }]);
-    const anyUser = await transaction.query("SELECT name FROM users WHERE role = 'admin' LIMIT 1");
-    if (link?.kind !== "setup" || (link.expiresAt ?? 0) < now || anyUser.length > 0) return "stale";
+    const administrators = await transaction.query("SELECT name FROM users WHERE role = 'admin' LIMIT 1");
+    if (link?.kind !== "setup" || (link.expiresAt ?? 0) < now || administrators.length > 0) return "stale";
   }
   if ((await transaction.find(users, [user])).length > 0) return "exists";
   await transaction.insert(users, [user]);
@@ -122,12 +108,8 @@ async function changeUser(change: EditOf<"changeUser" | "removeUser">, { transac
   const { name } = change;
   const [user] = await transaction.find(users, [{ name }]);
   if (!user) return "missing";
-  const {
-    role = user.role,
-    passwordHash = user.passwordHash,
-    keepSession = "",
-  } = change.edit === "changeUser" ? change : {};
   const isRemoved = change.edit === "removeUser";
+  const { role = user.role, passwordHash = user.passwordHash, keepSession = "" } = isRemoved ? {} : change;
   if (user.role === "admin" && (isRemoved || role !== "admin")) {
     const others = await transaction.query("SELECT name FROM users WHERE role = 'admin' AND name <> :name", { name });
     if (others.length === 0) return "last-admin";
@@ -161,15 +143,4 @@ async function addCredential(
   }
   await transaction.insert(credentials, [credential]);
   return "done";
-}
-
-export interface RecordChange extends Omit<AuditRow, "id"> {
-  kind: "recordChange";
-}
-
-export async function recordChange(changes: RecordChange[], { transaction, now }: Work): Promise<undefined> {
-  await transaction.insert(
-    audit,
-    changes.map(({ caller, operation, subject }) => ({ id: newId(now), caller, operation, subject })),
-  );
 }

@@ -28,7 +28,15 @@ export function ChangesPage(): ReactNode {
               empty={empty}
               columns={[
                 { title: "Who", cell: ({ caller }) => <b>{caller}</b> },
-                { title: "Did", cell: ({ operation }) => <code>{operation}</code> },
+                {
+                  title: "Did",
+                  cell: ({ operation, confirmed }) => (
+                    <>
+                      <code>{operation}</code>
+                      {confirmed || " (not confirmed)"}
+                    </>
+                  ),
+                },
                 { title: "To", className: "wide", cell: ({ subject }) => <span title={subject}>{subject}</span> },
                 { title: "When", className: "minor end", cell: ({ date }) => <Time of={date} /> },
               ]}
