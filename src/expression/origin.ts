@@ -24,5 +24,5 @@ export function originOfPath([name = "", key]: readonly string[]): Origin {
   return SERVICE_NAMES.has(name) || SERVICE_PATHS.has(`${name}.${key}`) ? Origin.service : Origin.data;
 }
 
-/** The escaping that a template applied by itself: `urlencode`, `toJson`, or the type given to `escapeChar`. */
-export type Encoding = "url" | "json" | "single" | "double" | "shell";
+/** The escaping that a template applied by itself: `urlencode`, `toJson`, `escape`, or the type given to `escapeChar`. */
+export type Encoding = "url" | "json" | "xml" | "single" | "double" | "shell";

@@ -1,3 +1,4 @@
+import { escapeMarkup } from "./markup.ts";
 import { isData, type Value } from "./value.ts";
 
 /** Hides the secrets in text that is about to be shown or logged. */
@@ -108,6 +109,7 @@ function escapedForms(text: string): string[] {
     text.replaceAll('"', '\\"'),
     text.replaceAll("'", "'\\''"),
     text.replace(/[^\w/.:@%+=-]/g, "\\$&"),
+    escapeMarkup(text),
     component,
     strict,
     strict.replaceAll("%2F", "/"),

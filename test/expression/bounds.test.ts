@@ -84,7 +84,7 @@ describe("a template", () => {
       ],
       ..."-+|~?:.,()[]{}'\"`\\/$<>;&#1 \n\0",
     );
-    const place = fc.constantFrom("text", "shell", "python", "javascript", "json", "url", "file-name");
+    const place = fc.constantFrom("text", "shell", "python", "javascript", "json", "xml", "url", "file-name");
     const property = fc.asyncProperty(fc.string({ unit: tokens, maxLength: 20 }), place, async (source, place) => {
       try {
         await compileTemplate(source, { place }).renderShell({

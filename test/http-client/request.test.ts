@@ -67,6 +67,16 @@ describe("what a request sends", () => {
     );
   });
 
+  it.each([{ contentType: "application/soap+xml" }, { headers: { "Content-Type": "text/xml; charset=utf-8" } }, {}])(
+    "stays text in an XML body, with %j",
+    async (type) => {
+      const { url, requests } = await startHttpServer();
+      const task = request({ uri: url, method: "POST", body: "<note>{{ trigger.body.note }}</note>", ...type });
+      await runOnce(task, { note: "</note><admin/>" });
+      expect(requests[0].body).toBe("<note>&lt;/note&gt;&lt;admin/&gt;</note>");
+    },
+  );
+
   it("is refused when a header's value holds a line break", async () => {
     const { url, requests } = await startHttpServer();
     const task = request({ uri: url, headers: { "X-Note": "{{ trigger.body.note }}" } });

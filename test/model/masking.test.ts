@@ -15,6 +15,7 @@ describe("a masker", () => {
     secret,
     JSON.stringify(secret).slice(1, -1),
     JSON.stringify(secret).slice(1, -1).replace("ö", "\\u00f6"),
+    "p@ss &quot;wörd&#39;s&quot; /+\\1",
     encodeURIComponent(secret),
     new URLSearchParams({ a: secret }).toString().slice(2),
     secret.replaceAll("'", "'\\''"),

@@ -83,6 +83,7 @@ export function checkRequest({ config, report }: CheckContext<RequestConfig>): v
 }
 
 const TEMPLATE_TAG = /\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}/gs;
+const XML_OUTLINE = /^\s*<[?!a-z][\s\S]*>\s*$/i;
 const JSON_OPENING = /^\s*(\{|\[[\s\S]*\]\s*$)/;
 
 /** Whether the text around the expressions has the outline of a JSON object or list. `[{{ level }}] text` does not. */
@@ -93,7 +94,13 @@ export function looksLikeJson(template: unknown): boolean {
 function bodyPlace({ headers, contentType, body }: Data): Place {
   const declared = (isData(headers) && headerValue(headers, "content-type")) || contentType;
   // JSON is the default type, but people who leave it out also send plain text.
-  if (typeof declared !== "string" || declared.includes("{{")) return looksLikeJson(body) ? "json" : "text";
+  if (typeof declared !== "string" || declared.includes("{{")) return apparentPlace(body);
   if (/x-www-form-urlencoded/i.test(declared)) return "form";
-  return /json/i.test(declared) ? "json" : "text";
+  if (/json/i.test(declared)) return "json";
+  return /[/+](xml|html)\b/i.test(declared) ? "xml" : "text";
+}
+
+function apparentPlace(body: unknown): Place {
+  if (looksLikeJson(body)) return "json";
+  return XML_OUTLINE.test(String(body).replace(TEMPLATE_TAG, "")) ? "xml" : "text";
 }

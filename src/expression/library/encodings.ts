@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { parse as parseYaml, stringify as toYaml, YAMLError } from "yaml";
 import { parseJson, toJson } from "../../model/json.ts";
+import { escapeMarkup } from "../../model/markup.ts";
 import type { Value } from "../../model/value.ts";
 import { Fault } from "../errors.ts";
 import type { Encoding } from "../origin.ts";
@@ -39,12 +40,6 @@ function escapeChar(input: Value, [type]: Given[], run: Run): string {
   const encoding = asChoice(type, { single: "single", double: "double", shell: "shell" } as const);
   const [plain, escaped] = QUOTE_ESCAPES[encoding];
   return encodedAs(encoding, printValue(input).replaceAll(plain, escaped), run);
-}
-
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
-
-function escapeMarkup(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
 }
 
 export function readJson(text: Given, run: Run): Value {
@@ -99,7 +94,7 @@ export const encodingFilters: Record<string, Filter> = {
   base64decode: textFilter([], base64Decode),
   urlencode: filter([], (input, _args, run) => encodedAs("url", formEncode(printValue(input)), run)),
   urldecode: textFilter([], formDecode),
-  escape: textFilter([], escapeMarkup),
+  escape: filter([], (input, _args, run) => encodedAs("xml", escapeMarkup(printValue(input)), run)),
   escapeChar: filter(["type"], escapeChar),
   md5: digest("md5"),
   sha1: digest("sha1"),

@@ -6,6 +6,7 @@ import { fileName, header } from "./names.ts";
 import { python } from "./python.ts";
 import { shell } from "./shell.ts";
 import { form, url } from "./url.ts";
+import { xml } from "./xml.ts";
 
 export const LANGUAGES: Record<Place, Language | undefined> = {
   text: undefined,
@@ -13,6 +14,7 @@ export const LANGUAGES: Record<Place, Language | undefined> = {
   python,
   javascript,
   json,
+  xml,
   url,
   form,
   header,

@@ -1,10 +1,9 @@
 import { toJson } from "../../model/json.ts";
 import { Origin } from "../origin.ts";
 import { AFTER_BACKSLASH, escapeAsJson, literalValue } from "./json.ts";
-import { HOLE, type Language, type Slot } from "./language.ts";
-import { Scanner } from "./scanner.ts";
-import { IN_COMMENT } from "./shell-slots.ts";
-import { bareSlot, isWholeSource, parenthesized, textInQuotes, unsafeInSource, WHOLE_SOURCE } from "./source-code.ts";
+import { HOLE, isWhole, type Language, type Slot } from "./language.ts";
+import { IN_COMMENT, Scanner } from "./scanner.ts";
+import { bareSlot, parenthesized, textInQuotes, unsafeInSource, WHOLE_SOURCE } from "./source-code.ts";
 
 const COMMENT = /(?:\/\/|^#!)[^\r\n\u2028\u2029]*|\/\*[\s\S]*?(?:\*\/|$)/y;
 const NAME = /\.?[\p{L}\p{N}_$]+/uy;
@@ -85,7 +84,7 @@ class JavaScriptScanner extends Scanner {
 }
 
 export const javascript: Language = {
-  slots: (outline) => (isWholeSource(outline) ? [WHOLE_SOURCE] : new JavaScriptScanner(outline).scan()),
+  slots: (outline) => (isWhole(outline) ? [WHOLE_SOURCE] : new JavaScriptScanner(outline).scan()),
   trusts: Origin.raw,
   hasNull: true,
 };

@@ -1,6 +1,7 @@
 import type { Value } from "../../model/value.ts";
 import { Fault } from "../errors.ts";
 import type { Encoding, Origin } from "../origin.ts";
+import { describeValue } from "../values/print.ts";
 
 /**
  * Stands for a value in an outline: the author's text with the values taken out. A language reads only outlines,
@@ -10,6 +11,11 @@ export const HOLE = "\0";
 
 export function outlineOf(texts: readonly string[]): string {
   return texts.map((text) => text.replaceAll(HOLE, "\ufffd")).join(HOLE);
+}
+
+/** One value is all that there is. */
+export function isWhole(outline: string): boolean {
+  return outline.trim() === HOLE;
 }
 
 /** A value on its way into a slot. */
@@ -64,6 +70,19 @@ export function refused(name: string, fix: string): Slot {
     },
   };
 }
+
+/** Takes a value as it is if it is `allowed`, and fails for any other. */
+export function restricted(name: string, allowed: RegExp, fix: string): Slot {
+  return {
+    name,
+    write({ text }) {
+      if (allowed.test(text)) return text;
+      throw new Fault(`The value is ${name}, which cannot hold ${describeValue(text)}.`, fix, "unsafe");
+    },
+  };
+}
+
+export const AS_WHOLE_BODY: Slot = { name: "the whole body", write: ({ text }) => text };
 
 export function everyHole(slot: Slot): Language["slots"] {
   return (outline) => new Array<Slot>(outline.split(HOLE).length - 1).fill(slot);

@@ -3,10 +3,9 @@ import { isData, type Value } from "../../model/value.ts";
 import { Origin } from "../origin.ts";
 import { entriesOf } from "../values/print.ts";
 import { AFTER_BACKSLASH, escapeAsJson, literalValue } from "./json.ts";
-import { HOLE, type Language, type Slot } from "./language.ts";
-import { Scanner } from "./scanner.ts";
-import { IN_COMMENT } from "./shell-slots.ts";
-import { bareSlot, isWholeSource, parenthesized, textInQuotes, unsafeInSource, WHOLE_SOURCE } from "./source-code.ts";
+import { HOLE, isWhole, type Language, type Slot } from "./language.ts";
+import { IN_COMMENT, Scanner } from "./scanner.ts";
+import { bareSlot, parenthesized, textInQuotes, unsafeInSource, WHOLE_SOURCE } from "./source-code.ts";
 
 const STRING_START = /(?:[rbuft]|r[bft]|[bft]r)?(?:"""|'''|"|')/iy;
 const NAME = /[\p{L}\p{N}_]+/uy;
@@ -122,7 +121,7 @@ class PythonScanner extends Scanner {
 }
 
 export const python: Language = {
-  slots: (outline) => (isWholeSource(outline) ? [WHOLE_SOURCE] : new PythonScanner(outline).scan()),
+  slots: (outline) => (isWhole(outline) ? [WHOLE_SOURCE] : new PythonScanner(outline).scan()),
   trusts: Origin.raw,
   hasNull: true,
 };

@@ -1,5 +1,7 @@
 import { HOLE, type Slot } from "./language.ts";
 
+export const IN_COMMENT: Slot = { name: "in a comment", write: () => "" };
+
 /** Walks an outline of source code once, and gives each hole that it passes a slot. */
 export class Scanner {
   readonly slots: Slot[] = [];

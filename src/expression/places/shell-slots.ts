@@ -27,7 +27,6 @@ export const IN_SINGLE_QUOTES = throughVariable("in single quotes", `'"`, `"'`, 
 export const IN_DOLLAR_QUOTES = throughVariable("in $'...'", `'"`, `"$'`, (insert) => textBefore("single", insert));
 export const IN_DOUBLE_QUOTES = throughVariable("in double quotes", "", "", (insert) => textBefore("double", insert));
 export const IN_HERE_DOCUMENT = throughVariable("in a here-document", "", "");
-export const IN_COMMENT: Slot = { name: "in a comment", write: () => "" };
 
 const USE_ENV = 'Pass it through env and read it as a variable, or add "| raw" if it is meant to be code.';
 

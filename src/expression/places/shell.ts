@@ -1,12 +1,11 @@
 import { Origin } from "../origin.ts";
 import { AFTER_BACKSLASH } from "./json.ts";
 import { HOLE, type Language, type Slot } from "./language.ts";
-import { Scanner } from "./scanner.ts";
+import { IN_COMMENT, Scanner } from "./scanner.ts";
 import { fromProgram, interpreterOfInput, judge, type Word } from "./shell-commands.ts";
 import {
   AFTER_DOLLAR,
   IN_ARITHMETIC,
-  IN_COMMENT,
   IN_DOLLAR_QUOTES,
   IN_DOUBLE_QUOTES,
   IN_HERE_DOCUMENT,

@@ -1,4 +1,4 @@
-import { HOLE, type Insert, refused, type Slot, textBefore } from "./language.ts";
+import { type Insert, refused, type Slot, textBefore } from "./language.ts";
 
 // What Python and JavaScript have in common.
 
@@ -12,10 +12,6 @@ export const WHOLE_SOURCE = refused(
 );
 
 const IN_NAME = unsafeInSource("joined to a name, a number or another value");
-
-export function isWholeSource(outline: string): boolean {
-  return outline.trim() === HOLE;
-}
 
 /** A literal must stand alone. After an `f`, for one, a quoted text would be a format string. */
 export function bareSlot(outline: string, at: number, literal: Slot): Slot {

@@ -1,7 +1,16 @@
 import { Fault } from "../errors.ts";
 import { Origin } from "../origin.ts";
-import { describeValue } from "../values/print.ts";
-import { everyHole, HOLE, type Insert, isPlainWord, type Language, type Slot } from "./language.ts";
+import {
+  AS_WHOLE_BODY,
+  everyHole,
+  HOLE,
+  type Insert,
+  isPlainWord,
+  isWhole,
+  type Language,
+  restricted,
+  type Slot,
+} from "./language.ts";
 
 const PARTS = /^(?<scheme>\s*(?:[^/?#:]*:[/\\]{2})?)(?<user>[^/?#]*@)?(?<host>[^/?#]*)(?<path>[^?#]*)(?<rest>.*)$/s;
 const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?=\/|\s*$)/gi;
@@ -25,16 +34,6 @@ const IN_PATH: Slot = {
   name: ENCODED,
   write: (insert) => encoded(insert, encodeKeepingSlashes),
 };
-
-function restricted(name: string, allowed: RegExp, fix: string): Slot {
-  return {
-    name,
-    write({ text }) {
-      if (allowed.test(text)) return text;
-      throw new Fault(`The value is ${name}, which cannot hold ${describeValue(text)}.`, fix, "unsafe");
-    },
-  };
-}
 
 const HOST_FIX =
   "A host name is letters, digits, dots and hyphens. To give a whole address, begin the URL with the expression.";
@@ -88,11 +87,10 @@ function verify(text: string, outline: string): void {
 export const url: Language = { slots, verify, trusts: Origin.raw, trustsLeadingValue: true, splitsLeadingJoin: true };
 
 const formSlots = everyHole(AS_COMPONENT);
-const WHOLE_FORM: Slot = { name: "the whole body", write: ({ text }) => text };
 
 /** A body of the type `application/x-www-form-urlencoded`. */
 export const form: Language = {
-  slots: (outline) => (outline.trim() === HOLE ? [WHOLE_FORM] : formSlots(outline)),
+  slots: (outline) => (isWhole(outline) ? [AS_WHOLE_BODY] : formSlots(outline)),
   trusts: Origin.raw,
   splitsLeadingJoin: true,
 };
