@@ -1,4 +1,5 @@
 import { Duration } from "luxon";
+import { isoDuration } from "../model/duration.ts";
 import { DAY } from "./timeline.ts";
 import type { Zone } from "./zone.ts";
 
@@ -15,8 +16,8 @@ const AVERAGE_MONTH = (365.2425 / 12) * DAY;
 
 /** Reads an ISO-8601 duration such as `PT15M`, `P1D` or `-P1M`. Undefined for other text, and for half a day or month. */
 export function parseSpan(text: string): Span | undefined {
-  const duration = Duration.fromISO(text.trim().toUpperCase());
-  if (!duration.isValid || !/\d/.test(text)) return undefined;
+  const duration = isoDuration(text);
+  if (!duration) return undefined;
   const { years, months, weeks, days, hours, minutes, seconds, milliseconds } = duration;
   const span = {
     months: years * 12 + months,

@@ -13,6 +13,7 @@ import { describeInput, sealingResolver } from "./inputs/resolve.ts";
 import { secretIds } from "./inputs/secrets.ts";
 import { flowKeys } from "./keys/flow.ts";
 import { Loader } from "./loader.ts";
+import { TooManyDefaults } from "./plugin-defaults.ts";
 import { type Finding, Problems } from "./problems.ts";
 import { respell } from "./respell.ts";
 import type { MapNode } from "./yaml/nodes.ts";
@@ -44,20 +45,31 @@ export function loadFlow(source: string, options: LoadOptions): LoadResult {
   const root = readRoot(text, problems, limits);
   if (!root) return { flow: undefined, problems: problems.list(), name: nameInBrokenYaml(text) };
 
-  const loader = new Loader(respell(root, { kind: "flow" }, problems), catalogue, problems, limits);
-  const site = loader.siteFor("the flow", {});
-  const { constants } = compileConfig(loader.root, flowKeys, { ...site, templates: "refused" });
-  loader.defaults.reportUnusedKeys();
-  refuseBareExpressions(loader.root, ["concurrency.key", "rateLimit.key"], problems);
-  doubtReadings(loader, constants.inputs);
-  if (constants.inputs) doubtInputs(loader, constants.inputs);
+  let keys: Partial<FlowKeys>;
+  try {
+    keys = compileKeys(new Loader(respell(root, { kind: "flow" }, problems), catalogue, problems, limits));
+  } catch (error) {
+    if (!(error instanceof TooManyDefaults)) throw error;
+    problems.add(error.offset, error.finding);
+    return { flow: undefined, problems: problems.list(), name: nameInBrokenYaml(text) };
+  }
 
-  const { namespace, id } = constants;
+  const { namespace, id } = keys;
   return {
-    flow: problems.hasErrors ? undefined : assemble(constants as FlowKeys, source, options),
+    flow: problems.hasErrors ? undefined : assemble(keys as FlowKeys, source, options),
     problems: problems.list(),
     name: namespace !== undefined && id !== undefined ? { namespace, id } : undefined,
   };
+}
+
+function compileKeys(loader: Loader): Partial<FlowKeys> {
+  const site = loader.siteFor("the flow", {});
+  const { constants } = compileConfig(loader.root, flowKeys, { ...site, templates: "refused" });
+  loader.defaults.reportUnusedKeys();
+  refuseBareExpressions(loader.root, ["concurrency.key", "rateLimit.key"], loader.problems);
+  doubtReadings(loader, constants.inputs);
+  if (constants.inputs) doubtInputs(loader, constants.inputs);
+  return constants;
 }
 
 export function tooLarge(size: number, { maxFlowSize }: Limits): Finding {

@@ -1,11 +1,23 @@
-import { toJson } from "../model/json.ts";
-import type { Problems } from "./problems.ts";
+import type { Finding, Problems } from "./problems.ts";
 import { currentType, respell, type Subject } from "./respell.ts";
 import { TYPE_PREFIX } from "./spellings.ts";
-import { childOf, keepKeys, type MapNode, mergeMaps, type Node, textOf, toData } from "./yaml/nodes.ts";
+import { childOf, keepKeys, type MapNode, mergeMaps, type Node, textOf } from "./yaml/nodes.ts";
 
-/** What one use of an entry counts for, however little it holds. */
-const ENTRY_COST = 50;
+/** What a value counts for besides its text: compiling one takes as long as reading this many characters. */
+const VALUE_COST = 30;
+
+/** Ends the loading. Going on without the defaults would blame each task for the keys that they hold. */
+export class TooManyDefaults extends Error {
+  readonly finding: Finding = {
+    code: "flow.too-large",
+    problem: "With these defaults written out for every type that gets them, the flow is too large.",
+    fix: "Give them to fewer types, or move their text into variables or namespace files.",
+  };
+
+  constructor(readonly offset: number) {
+    super();
+  }
+}
 
 interface Entry {
   /** A type, or the start of several. */
@@ -34,8 +46,7 @@ export class PluginDefaults {
       const values = childOf(item, "values");
       const forced = textOf(childOf(item, "forced"))?.toLowerCase() === "true";
       if (!type || values?.kind !== "map") continue;
-      const size = toJson(toData(values)).length + ENTRY_COST;
-      this.entries.push({ type, current: currentType(type), values, size, forced, taken: new Map() });
+      this.entries.push({ type, current: currentType(type), values, size: sizeOf(values), forced, taken: new Map() });
     }
   }
 
@@ -45,7 +56,8 @@ export class PluginDefaults {
     const subject = { kind, type: currentType(writtenType), declares };
     let node = respell(written, subject, this.problems);
     for (const entry of this.entriesFor(writtenType, subject.type)) {
-      if (!this.takeRoom(entry)) break;
+      this.room -= entry.size;
+      if (this.room < 0) throw new TooManyDefaults(entry.values.offset);
       const exact = entry.current === subject.type;
       const offered = respell(entry.values, subject, this.problems);
       // An entry for a whole family may hold keys that only some of its types have.
@@ -67,19 +79,6 @@ export class PluginDefaults {
     return entries;
   }
 
-  private takeRoom({ size, values }: Entry): boolean {
-    const hadRoom = this.room >= 0;
-    this.room -= size;
-    if (hadRoom && this.room < 0) {
-      this.problems.add(values.offset, {
-        code: "flow.too-large",
-        problem: "With these defaults written out for every type that gets them, the flow is too large.",
-        fix: "Give them to fewer types, or move their text into variables or namespace files.",
-      });
-    }
-    return this.room >= 0;
-  }
-
   reportUnusedKeys(): void {
     for (const { type, taken: keys } of this.entries) {
       for (const [key, { node, taken }] of keys) {
@@ -93,4 +92,12 @@ export class PluginDefaults {
       }
     }
   }
+}
+
+function sizeOf(node: Node): number {
+  if (node.kind === "scalar") return VALUE_COST + node.text.length;
+  let size = VALUE_COST;
+  for (const child of node.kind === "list" ? node.items : node.entries.values()) size += sizeOf(child);
+  if (node.kind === "map") for (const key of node.entries.keys()) size += key.length;
+  return size;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseDuration } from "../model/duration.ts";
+import { notADuration, parseDuration } from "../model/duration.ts";
 import type { Labels } from "../model/execution.ts";
 import { TriplineError } from "../model/problem.ts";
 import type { Place, ShellText } from "../model/template.ts";
@@ -140,13 +140,11 @@ export const labels: z.ZodType<Labels> = z
 
 /** An ISO-8601 duration, as milliseconds. Give it a default with `.prefault("PT1M")`. */
 export function duration(): z.ZodType<number, string> {
-  const schema = z.string().transform((text, context) => {
+  return readText("duration", (text) => {
     const milliseconds = parseDuration(text);
-    if (milliseconds !== undefined && milliseconds >= 0) return milliseconds;
-    context.addIssue(`"${text}" is not a duration. Write it like PT30S, PT5M, PT1H or P7D.`);
-    return z.NEVER;
+    if (milliseconds === undefined || milliseconds < 0) throw notADuration(text);
+    return milliseconds;
   });
-  return withRole(schema, { format: "duration" });
 }
 
 /** Whether a rendered condition holds. Space around it is ignored, since a YAML block ends in a line break. */

@@ -220,10 +220,28 @@ pluginDefaults: [{ type: core.condition.Not, values: { conditions: [${not}, ${no
     expect(problemsOf(body)).toContainEqual(expect.stringMatching(/nested more than 100 conditions deep/));
   });
 
+  it("are refused, with that as the one problem, when a large value goes to many tasks", () => {
+    const tasks = Array.from({ length: 2000 }, (_, index) => `  - { id: t${index}, type: core.log.Log }`);
+    const defaults = `pluginDefaults: [{ type: core.log.Log, values: { message: [${Array(20_000).fill("a")}] } }]`;
+    expect(problemsOf(["tasks:", ...tasks, defaults].join("\n"))).toEqual([
+      expect.stringMatching(/^2004:48 flow.too-large With these defaults written out/),
+    ]);
+  });
+
   it("have their faults shown where they are written", () => {
     expect(
       problemsOf(`${probeFlow("")}\npluginDefaults:\n  - type: test.Probe\n    values: { size: big }`, catalogue),
     ).toEqual([expect.stringMatching(/^9:21 flow.bad-value/)]);
+  });
+});
+
+describe("a duration", () => {
+  it.each(["P1M", "p1y", "P1M2DT3H"])("such as %s is refused, since months vary in length", (duration) => {
+    const window = `{ id: w, type: core.trigger.TumblingWindow, size: P1M, startTime: 2030-01-01, delay: ${duration} }`;
+    expect(problemsOf(`tasks: [{ id: p, type: core.flow.Pause, delay: ${duration} }]\ntriggers: [${window}]`)).toEqual([
+      expect.stringMatching(/"pauseDuration" .* no fixed length. Write days, as in P30D, or for minutes/),
+      expect.stringMatching(/"delay" .* no fixed length/),
+    ]);
   });
 });
 

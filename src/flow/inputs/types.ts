@@ -1,6 +1,6 @@
 import { compileTemplate } from "../../expression/index.ts";
 import { parseDate } from "../../model/dates.ts";
-import { parseDuration } from "../../model/duration.ts";
+import { notADuration, parseDuration } from "../../model/duration.ts";
 import { parseFileUri } from "../../model/file-uri.ts";
 import { parseJson, toJson } from "../../model/json.ts";
 import type { Limits } from "../../model/limits.ts";
@@ -218,7 +218,7 @@ function timeOfDay(text: string): string {
 
 function milliseconds(text: string): number {
   const length = parseDuration(text);
-  if (length === undefined) throw refusal(`${quote(text)} is not a duration.`, "Give one such as PT30S, PT5M or P7D.");
+  if (length === undefined) throw notADuration(text, quote(text));
   return length;
 }
 
