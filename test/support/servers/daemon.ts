@@ -31,8 +31,8 @@ interface DaemonOptions {
   probe(): Promise<unknown>;
 }
 
-export async function scratchFolder(name: string, owner?: typeof unprivileged): Promise<string> {
-  const folder = await mkdtemp(join(tmpdir(), `tripline-${name}-`));
+export async function scratchFolder(name: string, owner?: typeof unprivileged, within = tmpdir()): Promise<string> {
+  const folder = await mkdtemp(join(within, `tripline-${name}-`));
   if (owner) await chown(folder, owner.uid, owner.gid);
   return folder;
 }

@@ -21,14 +21,17 @@ export async function runKafkaTool(mainClass: string, args: string[], input = ""
 }
 
 interface KafkaOptions {
+  /** Of the plain listener, for settings that have to name it. */
+  port?: number;
   settings?: Record<string, string | number>;
   /** Besides the plain one, such as `SSL://127.0.0.1:9093`. */
   listeners?: string[];
 }
 
 /** One process that is both broker and controller. `settings` are added to, or replace, its server.properties. */
-export async function startKafka({ settings = {}, listeners = [] }: KafkaOptions = {}) {
-  const [port, controllerPort] = await Promise.all([freePort(), freePort()]);
+export async function startKafka({ port, settings = {}, listeners = [] }: KafkaOptions = {}) {
+  port ??= await freePort();
+  const controllerPort = await freePort();
   const broker = `127.0.0.1:${port}`;
   const folder = await scratchFolder("kafka");
   const properties = {

@@ -12,13 +12,16 @@ interface PostgresOptions {
   /** Accepts only TLS, with a self-signed certificate for `localhost` that is kept at `certificate`. */
   tls?: boolean;
   settings?: Record<string, string | number>;
+  env?: Record<string, string>;
+  /** The folder in which it makes its own. */
+  within?: string;
 }
 
 /** A server with one superuser, whose `url` holds its password. It does not sync unless `settings` turn that on. */
-export async function startPostgres({ tls = false, settings = {} }: PostgresOptions = {}) {
+export async function startPostgres({ tls = false, settings = {}, env, within }: PostgresOptions = {}) {
   const initdb = await locate("postgres");
   const port = await freePort();
-  const folder = await scratchFolder("postgres", unprivileged);
+  const folder = await scratchFolder("postgres", unprivileged, within);
   const shell = (script: string) => run("sh", ["-ec", script], { cwd: folder, ...unprivileged });
 
   // Text sorts by a language's rules, as on most real servers, so that a query that counts on byte order shows up.
@@ -47,6 +50,7 @@ export async function startPostgres({ tls = false, settings = {} }: PostgresOpti
     command: join(dirname(initdb), "postgres"),
     args: ["-D", "data", ...Object.entries(allSettings).map(([name, value]) => `--${name}=${value}`)],
     folder,
+    env,
     user: unprivileged,
     // Its "immediate" stop: as abrupt as a crash, but it frees its shared memory.
     stopSignal: "SIGQUIT",

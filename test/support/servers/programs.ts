@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, realpath, rm, symlink } from "node:fs/promises";
-import { homedir } from "node:os";
+import { homedir, machine } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 
@@ -139,6 +139,12 @@ const programs = {
     path: "usr/bin/promtool",
     install: fromDebian("prometheus"),
     howToGet: "Put Prometheus's `promtool` on PATH.",
+  },
+  // Preloaded into a program, it shifts the time of day that this program alone sees.
+  libfaketime: {
+    path: `usr/lib/${machine()}-linux-gnu/faketime/libfaketime.so.1`,
+    install: fromDebian("libfaketime"),
+    howToGet: "It is unpacked from Debian's package, with `apt-get download`.",
   },
   actionlint: condaTool("actionlint", "actionlint"),
   // With its providers beside it, so that it needs no registry.
