@@ -2,15 +2,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startBullRelay } from "./support/bullmq.ts";
 import { sendLoad } from "./support/load.ts";
-import { median, printTable, sizeArgument } from "./support/report.ts";
+import { combine, type Figures, median, printTable, sizeArgument } from "./support/report.ts";
 import { relayFlow, startTripline } from "./support/service.ts";
 import { type Sink, startSink } from "./support/sink.ts";
 import { cpuMs, memoryMiB } from "./support/usage.ts";
 
 const ROUNDS = 3;
 const events = sizeArgument(100_000);
-
-type Figures = Record<string, number>;
 
 async function measure(sink: Sink, url: string, pids: number[], startMs: number): Promise<Figures> {
   await sleep(2000);
@@ -39,12 +37,6 @@ async function onTripline(sink: Sink): Promise<Figures> {
 async function onBullMq(sink: Sink): Promise<Figures> {
   await using peer = await startBullRelay(sink.url);
   return await measure(sink, peer.url, peer.pids, peer.startMs);
-}
-
-function combine(rounds: Figures[], value: (values: number[]) => number): Figures {
-  return Object.fromEntries(
-    Object.keys(rounds[0] ?? {}).map((key) => [key, value(rounds.map((round) => round[key] ?? 0))]),
-  );
 }
 
 using sink = await startSink();

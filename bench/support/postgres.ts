@@ -7,6 +7,7 @@ import { cpuMs } from "./usage.ts";
 
 export interface BenchDatabase extends AsyncDisposable {
   url: string;
+  storage: string;
   /** Makes `tripline serve` a node on this database. */
   flags: string[];
   /** Spent so far by the server's processes that are running now. */
@@ -14,14 +15,15 @@ export interface BenchDatabase extends AsyncDisposable {
 }
 
 /** A PostgreSQL that syncs every commit, and a folder for the nodes' files. */
-export async function startBenchDatabase(): Promise<BenchDatabase> {
-  const settings = { fsync: "on", shared_buffers: "256MB", max_wal_size: "4GB" };
+export async function startBenchDatabase(moreSettings: Record<string, string> = {}): Promise<BenchDatabase> {
+  const settings = { fsync: "on", shared_buffers: "256MB", max_wal_size: "4GB", ...moreSettings };
   const server = await startPostgres({ settings });
   const storage = await mkdtemp(join(tmpdir(), "tripline-bench-"));
   const pid = Number.parseInt(readFileSync(join(server.dataFolder, "postmaster.pid"), "utf8"), 10);
   const children = (): string[] => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").trim().split(" ");
   return {
     url: server.url,
+    storage,
     flags: ["--database", server.url, "--storage", storage],
     cpuMs: () => cpuMs([pid, ...children().map(Number)]),
     async [Symbol.asyncDispose]() {

@@ -5,6 +5,14 @@ export function percentile(values: number[], percent: number): number {
 
 export const median = (values: number[]): number => percentile(values, 50);
 
+export type Figures = Record<string, number>;
+
+/** Makes one set of figures out of several, name by name. */
+export function combine(rounds: Figures[], value: (values: number[]) => number): Figures {
+  const valuesOf = (name: string): number[] => rounds.map((round) => round[name] ?? 0);
+  return Object.fromEntries(Object.keys(rounds[0] ?? {}).map((name) => [name, value(valuesOf(name))]));
+}
+
 /** The benchmark's size: its first argument, or else the full size. */
 export function sizeArgument(fullSize: number): number {
   return Number(process.argv[2] ?? fullSize);

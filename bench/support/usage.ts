@@ -18,3 +18,8 @@ export function cpuMs(pids: number[]): number {
   });
   return ticks.reduce((sum, each) => sum + each, 0) * TICK_MS;
 }
+
+/** Handed to the kernel for files and sockets, whether or not it has reached the disk. */
+export function bytesWritten(pid: number): number {
+  return Number(/^wchar: (\d+)/m.exec(readFileSync(`/proc/${pid}/io`, "utf8"))?.[1]);
+}

@@ -17,7 +17,7 @@ async function whyNotReady(service: Service | undefined): Promise<string | undef
   if (!service.running) return "The service is stopping.";
   if (!service.store.checkLease()) return "This node is cut off from the store.";
   // A change with nothing to do goes the way of every event, which a read would not.
-  const answered = service.store.commit({ kind: "pruneIdentities", count: 0 }).then(
+  const answered = service.store.commit({ kind: "pruneIdentities", keys: [] }).then(
     () => undefined,
     () => "The store is not available.",
   );

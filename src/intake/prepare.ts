@@ -45,7 +45,7 @@ export async function prepareEvent(
     if (names)
       event.identities = names.map((name) => ({ key: identityKey(bound, name), keepUntil: now + parts.retention }));
     if (trigger.dedupe)
-      event.identities = [...(event.identities ?? []), await dedupeKey(bound, trigger.dedupe, scope, now)];
+      event.identities = [...(event.identities ?? []), await dedupeKey(parts, bound, trigger.dedupe, scope)];
 
     if (trigger.batch) {
       event.batch = await batchTicket(trigger.batch, scope);
@@ -112,10 +112,10 @@ export async function firstUnmet(filters: readonly Filter[], scope: Scope): Prom
 }
 
 async function dedupeKey(
+  { host, retention }: IntakeParts,
   { flow, trigger }: BoundTrigger,
   { key, window }: NonNullable<Trigger["dedupe"]>,
   scope: Scope,
-  now: number,
 ): Promise<Identity> {
   const text = await key.render(scope);
   if (text.trim() === "") {
@@ -124,7 +124,8 @@ async function dedupeKey(
       fix: "Make dedupe.key read a field that every event has, then replay this event.",
     });
   }
-  const keepUntil = Number.isFinite(window) ? now + window : null;
+  // It stays as long as its event anyway, and were it due sooner, every round of pruning would look at it.
+  const keepUntil = Number.isFinite(window) ? host.clock.now() + Math.max(window, retention) : null;
   return { key: stateScope(flow, trigger, "dedupe") + storableKey(text), keepUntil, window };
 }
 

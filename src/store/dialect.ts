@@ -40,8 +40,8 @@ export interface Transaction extends Reader {
   ): Promise<void>;
   /** Runs one statement and gives the number of rows that it changed. */
   execute(sql: string, parameters?: Parameters): Promise<number>;
-  /** Gives free pages back to the file system, where the database does not see to that itself. */
-  reclaimSpace(): Promise<void>;
+  /** Gives some free pages back to the file system, where the database does not see to that. Says whether it did. */
+  reclaimSpace(): Promise<boolean>;
 }
 
 /** Keep the stored row, replace it, or add these columns to its own. */

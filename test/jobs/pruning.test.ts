@@ -1,4 +1,4 @@
-import { readdir } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { pauseTrigger } from "../../src/intake/trigger-jobs.ts";
@@ -42,6 +42,35 @@ describe.each(stores)("retention on $name", (store) => {
       expect(await service.query(`SELECT * FROM ${table}`), table).toEqual([]);
     }
     expect(await service.storedFiles()).toEqual([]);
+  });
+
+  it("works off a backlog in one round, past events that have to stay", async () => {
+    await using service = await start();
+    await service.deploy({ id: "paused", triggers: hook() }, { triggers: hook() });
+    await service.service.store.commitAll(pauseTrigger({ flow: "test/paused", triggerId: "hook" }, "For a test."));
+    for (const flow of ["test/paused", "test/flow"]) {
+      const push = (key: number) => service.push("body", { flow, headers: { "idempotency-key": `${key}` } });
+      await Promise.all(Array.from({ length: 600 }, (_, key) => push(key)));
+      await service.idle();
+    }
+
+    await service.passMinutes(15);
+
+    expect(await service.executions()).toEqual([]);
+    expect(await service.events()).toHaveLength(600);
+    expect(await service.query("SELECT key FROM identities")).toHaveLength(600);
+  });
+
+  it.runIf(store.name === "SQLite")("gives the space of large events back to the disk", async () => {
+    await using service = await start();
+    await service.deploy({ triggers: hook() });
+    for (let sent = 0; sent < 5; sent++) await service.push("x".repeat(10_000_000));
+    await service.idle();
+
+    await service.passMinutes(15);
+    await service.stop();
+
+    expect((await stat(join(service.settings.data, "tripline.db"))).size).toBeLessThan(3_000_000);
   });
 
   it("leaves the user's own folders in the storage alone", async () => {

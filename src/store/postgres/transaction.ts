@@ -43,6 +43,6 @@ export function postgresTransaction(session: Session): Transaction {
     },
 
     // Vacuuming does that.
-    reclaimSpace: async () => {},
+    reclaimSpace: async () => false,
   };
 }

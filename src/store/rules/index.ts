@@ -14,7 +14,7 @@ import { dropNotices, notify } from "./notices.ts";
 import { addLabels, unlock, unqueue } from "./overrides.ts";
 import { changePeople } from "./people.ts";
 import { finish, progress } from "./progress.ts";
-import { pruneEvents, pruneExecutions, pruneIdentities, pruneRecords, rewriteLogs } from "./prune.ts";
+import { pruneEvents, pruneExecutions, pruneIdentities, pruneRecords, reclaimSpace, rewriteLogs } from "./prune.ts";
 import { restart } from "./restart.ts";
 import { reopenSlot, settleSlot } from "./settle-slot.ts";
 import { setOutcome, start } from "./start.ts";
@@ -64,6 +64,7 @@ export const rules = {
   pruneEvents,
   pruneIdentities,
   pruneRecords,
+  reclaimSpace,
   rewriteLogs,
   changeKeyValue,
   purgeKeyValues,

@@ -59,27 +59,24 @@ async function removeUnused<Row extends { id: string }>(
     rows.map(({ id }) => ({ pinnedId: id })),
     ["pinnedId"],
   );
-  await work.transaction.reclaimSpace();
   const removed = new Set(rows.map(({ id }) => id));
   return changes.map(({ ids }) => ids.filter((id) => removed.has(id)));
 }
 
 export interface PruneIdentities {
   kind: "pruneIdentities";
-  count: number;
+  keys: string[];
 }
 
-/** Deletes up to `count` identities that have had their time, save those of work still to do. Gives their number. */
-export async function pruneIdentities(changes: PruneIdentities[], { transaction, now }: Work): Promise<number[]> {
+/** Deletes those of the listed identities that have had their time, save those of work still to do. */
+export async function pruneIdentities(changes: PruneIdentities[], { transaction, now }: Work): Promise<undefined> {
   const expired = await transaction.queryEach<Pick<IdentityRow, "key">>(
-    `SELECT key FROM identities WHERE keepUntil IS NOT NULL AND keepUntil < :now
+    `SELECT key FROM identities WHERE key = :key AND keepUntil < :now
      AND NOT EXISTS (SELECT 1 FROM events WHERE events.id = identities.eventId)
-     AND NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.id = identities.executionId)
-     LIMIT :count ${transaction.skipLocked}`,
-    changes.map(({ count }) => ({ now, count })),
+     AND NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.id = identities.executionId) ${transaction.skipLocked}`,
+    changes.flatMap(({ keys }) => keys.map((key) => ({ key, now }))),
   );
   await transaction.remove(identities, expired);
-  return changes.map(() => expired.length);
 }
 
 export interface PruneRecords {
@@ -96,6 +93,12 @@ export async function pruneRecords(changes: PruneRecords[], { transaction, now }
     await transaction.execute("DELETE FROM key_values WHERE expiresAt IS NOT NULL AND expiresAt <= :now", { now });
     await transaction.execute("DELETE FROM audit WHERE id < :id", { id: firstIdAt(before) });
   }
+}
+
+/** Shrinks the store by one step. Its result is false once there is no more to gain. */
+export async function reclaimSpace(changes: { kind: "reclaimSpace" }[], { transaction }: Work): Promise<boolean[]> {
+  const reclaimed = await transaction.reclaimSpace();
+  return changes.map(() => reclaimed);
 }
 
 /** Replaces chunks of logs with what a purge has left of them. */

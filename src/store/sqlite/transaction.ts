@@ -10,6 +10,7 @@ interface Prepared {
 }
 
 const MAX_PREPARED = 500;
+const RECLAIMED_PAGES = 500;
 
 const matching = (columns: readonly PropertyKey[], separator: string): string =>
   columns.map((column) => `${String(column)} = :${String(column)}`).join(separator);
@@ -104,7 +105,9 @@ export function sqliteTransaction(database: Sqlite.Database): Transaction {
     async reclaimSpace() {
       const pages = (name: string): number => database.pragma(name, { simple: true }) as number;
       // Free pages are reused, so giving them back pays only when many lie idle.
-      if (pages("freelist_count") > pages("page_count") / 4) database.pragma("incremental_vacuum(2000)");
+      if (pages("freelist_count") <= Math.max(pages("page_count") / 4, RECLAIMED_PAGES)) return false;
+      database.pragma(`incremental_vacuum(${RECLAIMED_PAGES})`);
+      return true;
     },
   };
 }
