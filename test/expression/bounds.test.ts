@@ -54,6 +54,35 @@ describe("a template", () => {
     expect(await render("{{ x | regexMatch('^(a+)+$') }}", { x: `${"a".repeat(500)}!` })).toBe("false");
   });
 
+  it.each([
+    ["^(a+)+(?=b)", `${"a".repeat(50)}!`],
+    ["a.*b|a", "a".repeat(200_000)],
+  ])("leaves the event loop free while the pattern %s overruns", async (pattern, text) => {
+    await render("{{ 'a' | regexMatch('.') }}");
+    let turns = 0;
+    const timer = setInterval(() => turns++, 1);
+    const rendering = render("{{ text | regexReplace(pattern, '') }}", { text, pattern });
+    await expect(rendering).rejects.toThrow("did not finish within 1 s");
+    clearInterval(timer);
+    expect(turns).toBeGreaterThan(5);
+  });
+
+  it("gives a pattern's result, or its mistake, also after the event loop has had its share", async () => {
+    const slow = render("{{ text | regexMatch('^(a+)+(?=b)') }}", { text: `${"a".repeat(50)}!` });
+    const results = await Promise.allSettled([
+      slow,
+      render("{{ 'a1 b2' | regexReplace('(?<letter>[a-c])(\\d)', '$2${letter}') }}"),
+      render("{{ 'a1 b2' | regexReplace('(?<=b)\\d', '#') }}"),
+      render("{{ 'a' | regexMatch('[z-a]') }}"),
+    ]);
+    expect(results).toMatchObject([
+      { reason: { code: "template.limit" } },
+      { value: "1a 2b" },
+      { value: "a1 b#" },
+      { reason: { problem: expect.stringContaining("not a valid regular expression") } },
+    ]);
+  });
+
   it("stops a jq program that never ends, and runs the next", { timeout: 60_000 }, async () => {
     const results = await Promise.allSettled([
       render("{{ 1 | jq('until(false; .)') }}"),

@@ -7,10 +7,28 @@ import type { Given } from "../values/expect.ts";
 import { printValue } from "../values/print.ts";
 import { type Filter, filter } from "./builtin.ts";
 import { readJson } from "./encodings.ts";
-import { runJq } from "./jq-thread.ts";
+import { StoppableThread } from "./stoppable-thread.ts";
 
 const PLAIN_PATH = /^(?:\.[A-Za-z_]\w*(?:\[(?:0|[1-9]\d*)\])*)+$/;
 const LONGEST_COMPLAINT = 500;
+
+interface JqAnswer {
+  /** One JSON value on each line. */
+  stdout: string;
+  stderr: string;
+  exitCode: number;
+}
+
+// jq is a whole language, and its programs may never end.
+const thread = new StoppableThread<{ input: string; program: string }, JqAnswer>({
+  name: "The jq program",
+  library: "jq-wasm",
+  deadlineSeconds: 5,
+  prepare: `async ({ loadJq }) => {
+    const jq = await loadJq();
+    return ({ input, program }) => jq.raw(input, program, ["--compact-output"]);
+  }`,
+});
 
 function jq(input: Value, [expression]: Given[], run: Run): MaybePromise<Value> {
   const document = typeof input === "string" ? readJson(input, run) : input;
@@ -30,7 +48,8 @@ function follow(path: string, document: Value): Given {
 
 async function runProgram(program: string, document: Value, run: Run): Promise<Value> {
   // The space keeps a program that begins with "-" from being read as an option.
-  const { stdout, stderr, exitCode, milliseconds } = await runJq(toJson(document), ` ${program}`);
+  const { answer, milliseconds } = await thread.ask({ input: toJson(document), program: ` ${program}` });
+  const { stdout, stderr, exitCode } = answer;
   run.spendTime(milliseconds);
   if (exitCode !== 0) throw new Fault(`jq failed: ${complaintIn(stderr)}`);
   run.allowSize(stdout.length);

@@ -1,18 +1,18 @@
-import { createContext, Script } from "node:vm";
 import type { RE2JS } from "re2js";
 import { andThen } from "../../model/maybe.ts";
 import { describeError } from "../../model/problem.ts";
 import type { MaybePromise } from "../../model/value.ts";
 import type { Budget } from "../budget.ts";
 import { Fault } from "../errors.ts";
+import { briefly } from "./briefly.ts";
 import { onFirstUse } from "./builtin.ts";
+import { StoppableThread } from "./stoppable-thread.ts";
 
-// Patterns run on RE2, which reads Java's syntax and never backtracks, so no event can make a pattern explode.
-// Look-arounds and back-references, which RE2 lacks, run on JavaScript's engine against a deadline.
+// Patterns run on RE2, which reads Java's syntax and never backtracks. Look-arounds and back-references, which RE2
+// lacks, run on JavaScript's engine. A search that is not soon done starts again in a thread, against a deadline.
 
-const DEADLINE_MS = 1000;
-/** Finding every match can take time that grows with the square of the length, even on RE2. */
-const LONGEST_UNWATCHED_TEXT = 1000;
+/** In RE2's instructions: a few milliseconds. */
+const MOST_UNWATCHED_WORK = 200_000;
 const MOST_CACHED_PATTERNS = 500;
 const STEPS_PER_MATCH = 10;
 
@@ -21,8 +21,34 @@ const NEEDS_BACKTRACKING = /\(\?<?[=!]|\\[1-9k]/;
 
 export type Match = RegExpMatchArray;
 
+interface Search {
+  /** Text is for RE2. */
+  pattern: string | RegExp;
+  text: string;
+  most: number;
+}
+
 const loadRe2 = onFirstUse(() => import("re2js"));
 const compiled = new Map<string, RE2JS>();
+
+const thread = new StoppableThread<Search, Match[] | { mistake: string }>({
+  name: "The regular expression",
+  library: "re2js",
+  deadlineSeconds: 1,
+  prepare: `({ RE2JS }) => ({ pattern, text, most }) => {
+    try {
+      const found = [];
+      for (const match of pattern instanceof RegExp ? text.matchAll(pattern) : RE2JS.compile(pattern).matchAll(text)) {
+        // Each match would carry a copy of the whole text back.
+        match.input = undefined;
+        if (found.push(match) >= most) break;
+      }
+      return found;
+    } catch (error) {
+      return { mistake: error.message };
+    }
+  }`,
+});
 
 /** The first `most` matches of a Java regular expression. */
 export function findMatches(pattern: string, text: string, most: number, budget: Budget): MaybePromise<Match[]> {
@@ -34,23 +60,46 @@ export function findMatches(pattern: string, text: string, most: number, budget:
     }
     return found;
   };
+  const inThread = async (expression: string | RegExp): Promise<Match[]> => {
+    const { answer, milliseconds } = await thread.ask({ pattern: expression, text, most });
+    budget.spendTime(milliseconds);
+    if ("mistake" in answer) throw invalid(pattern, answer.mistake);
+    return collect(answer);
+  };
   if (PLAIN_TEXT.test(pattern)) return collect(text.matchAll(new RegExp(pattern, "g")));
 
   budget.spend(100 + text.length + pattern.length * 100);
   if (NEEDS_BACKTRACKING.test(pattern)) {
     const expression = compiling(pattern, backtracking);
-    return withinDeadline(() => collect(text.matchAll(expression)), budget);
+    return paying(budget, () => collect(text.matchAll(expression))) ?? inThread(expression);
   }
   return andThen(loadRe2(), ({ RE2JS }) => {
-    if (compiled.size >= MOST_CACHED_PATTERNS) compiled.clear();
-    const expression = compiled.get(pattern) ?? compiling(pattern, (source) => RE2JS.compile(source));
-    const search = (): Match[] => collect(expression.matchAll(text));
-    // A search that is cut off may leave the engine's state half changed.
+    const known = compiled.get(pattern);
+    if (known && mostWork(known, text, most) <= MOST_UNWATCHED_WORK) return collect(known.matchAll(text));
+
+    // A search that is cut off may leave the engine's state half changed, so only one that ends is kept.
     compiled.delete(pattern);
-    const matches = text.length <= LONGEST_UNWATCHED_TEXT ? search() : withinDeadline(search, budget);
-    compiled.set(pattern, expression);
-    return matches;
+    if (compiled.size >= MOST_CACHED_PATTERNS) compiled.clear();
+    const search = (): Match[] => {
+      const expression = known ?? compiling(pattern, (source) => RE2JS.compile(source));
+      const matches = collect(expression.matchAll(text));
+      compiled.set(pattern, expression);
+      return matches;
+    };
+    return paying(budget, search) ?? inThread(pattern);
   });
+}
+
+/** To settle on one match, even RE2 may read all the rest of the text. */
+function mostWork(expression: RE2JS, text: string, most: number): number {
+  return expression.programSize() * text.length * Math.min(most, text.length);
+}
+
+function paying(budget: Budget, search: () => Match[]): Match[] | undefined {
+  const start = performance.now();
+  const matches = briefly(search);
+  budget.spendTime(performance.now() - start);
+  return matches;
 }
 
 function backtracking(pattern: string): RegExp {
@@ -66,28 +115,11 @@ function compiling<Expression>(pattern: string, compile: (pattern: string) => Ex
   try {
     return compile(pattern);
   } catch (error) {
-    const fix = "To match a mark such as . ( [ | + or *, put a backslash before it.";
-    throw new Fault(`"${pattern}" is not a valid regular expression: ${describeError(error)}.`, fix);
+    throw invalid(pattern, describeError(error));
   }
 }
 
-let watched: { context: { work?: () => unknown }; script: Script } | undefined;
-
-function withinDeadline<T>(work: () => T, budget: Budget): T {
-  watched ??= { context: createContext({}), script: new Script("work()") };
-  watched.context.work = work;
-  const start = performance.now();
-  try {
-    return watched.script.runInContext(watched.context, { timeout: DEADLINE_MS });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    throw new Fault(
-      "The regular expression takes more than a second on this text.",
-      "Simplify it, or use a script task.",
-      "limit",
-    );
-  } finally {
-    delete watched.context.work;
-    budget.spendTime(performance.now() - start);
-  }
+function invalid(pattern: string, mistake: string): Fault {
+  const fix = "To match a mark such as . ( [ | + or *, put a backslash before it.";
+  return new Fault(`"${pattern}" is not a valid regular expression: ${mistake}.`, fix);
 }
