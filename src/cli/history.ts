@@ -99,12 +99,16 @@ export async function listHistory<Row extends { id: string }>(
 
   const { results, total, totalCapped, since } = page;
   printTable(results, history.columns, history.whenEmpty);
-  if (since) remark(`Searched back to ${shortTime(since)}. --since goes further.`);
+  remarkOnTextSearch(since);
   if (total > results.length) {
     remark(
       `${results.length} of ${totalCapped ? "more than " : ""}${total}. For the next: --before ${results.at(-1)?.id}`,
     );
   }
+}
+
+export function remarkOnTextSearch(since: string | undefined): void {
+  if (since) remark(`Searched back to ${shortTime(since)}. --since goes further.`);
 }
 
 const FOLLOWED_ROWS = 500;

@@ -9,6 +9,7 @@ import type { Operation, Route } from "../operations/operation.ts";
 import { fieldsAt } from "../operations/routes.ts";
 import type { Body } from "./body.ts";
 import type { Exchange } from "./exchange.ts";
+import { NARROWING_PARAMETERS, withPlainFilters } from "./kestra-filters.ts";
 import { parseQuery } from "./webhook.ts";
 
 type Given = Record<string, unknown>;
@@ -35,13 +36,18 @@ export function pathMisfit({ input }: Operation, exchange: Exchange): string | u
 /** Gathers an operation's input from the parts of a request. Checking it is left to the operation's schema. */
 export async function readInput(operation: Operation, route: Route, arrival: Arrival): Promise<Given> {
   const { req } = arrival.exchange;
-  const texts = parseQuery(new URL(req.url).search);
+  const texts = withPlainFilters(parseQuery(new URL(req.url).search), queryFields(operation, route));
   for (const [field, name] of Object.entries(operation.headers ?? {})) texts[field] = [req.header(name) ?? ""];
   const inPath = Object.entries<string>(req.param()).map(([field, text]): [string, string[]] => [field, [text]]);
 
   const takesBody = operation.body !== undefined || fieldsAt(operation, "json", route).length > 0;
   const body = takesBody ? await readBody(operation, arrival) : undefined;
   return { ...typed(operation, Object.entries(texts)), ...body, ...typed(operation, inPath) };
+}
+
+/** The query may also hold what would go in a JSON body. */
+function queryFields(operation: Operation, route: Route): string[] {
+  return [...fieldsAt(operation, "query", route), ...fieldsAt(operation, "json", route)];
 }
 
 function typed({ input, route }: Operation, texts: [field: string, texts: string[]][]): Given {
@@ -55,7 +61,7 @@ function typed({ input, route }: Operation, texts: [field: string, texts: string
 
 /** Kestra's clients add parameters that a read can do without. One that was to narrow it is kept, and so refused. */
 function isMeantAsFilter(parameter: string, fields: string[]): boolean {
-  return parameter.startsWith("filters[") || (parameter.length > 3 && didYouMean(parameter, fields) !== undefined);
+  return NARROWING_PARAMETERS.has(parameter) || (parameter.length > 3 && didYouMean(parameter, fields) !== undefined);
 }
 
 async function readBody(operation: Operation, { exchange, body, limits }: Arrival): Promise<Given> {

@@ -59,7 +59,7 @@ export const searchEvents = defineOperation({
   input: z.object({
     ...historyFilter,
     outcome: z.array(z.enum(OUTCOMES)).optional().describe("With any of these outcomes."),
-    ...historyPage,
+    ...historyPage("receivedAt"),
   }),
   output: historyOf(event),
 

@@ -13,11 +13,13 @@ export const triggerFields = { ...flowFields, triggerId: z.string().min(1).descr
 /** Of an execution or an event. Its shape also tells `/executions/{id}/restart` from a flow named "restart". */
 export const recordId = z.string().regex(/^[0-9a-z]{21}$/, "An id is 21 small letters and digits");
 
+/** A date or time that is read once its zone is known. The + of an offset arrives from a query as a space. */
+export const localTime = z.string().overwrite((text) => text.replace(/(?<=T[\d:.]+) (?=\d\d:?\d\d$)/, "+"));
+
 function timeFrom(parse: (text: string) => number): z.ZodPipe<z.ZodString, z.ZodTransform<number, string>> {
-  return z.string().transform((text, context) => {
+  return localTime.transform((text, context) => {
     try {
-      // The + of an offset that was not escaped arrives from a query as a space.
-      return parse(text.replace(/(?<=T[\d:.]+) (?=\d\d:?\d\d$)/, "+"));
+      return parse(text);
     } catch (error) {
       context.addIssue(describeError(error));
       return z.NEVER;
@@ -50,21 +52,3 @@ export const problem = z
     fix: z.string().optional(),
   })
   .meta({ id: "Problem" });
-
-export function listOf<Item extends z.ZodType>(
-  item: Item,
-): z.ZodObject<{ results: z.ZodArray<Item>; total: z.ZodInt }> {
-  return z.object({ results: z.array(item), total: z.int() });
-}
-
-export const pageFields = {
-  page: z.int().min(1).max(1_000_000).default(1).describe("Counted from 1."),
-  size: z.int().min(1).max(10_000).default(100).describe("Results in a page."),
-};
-
-export function pageOf<Item>(
-  all: Item[],
-  { page, size }: { page: number; size: number },
-): { results: Item[]; total: number } {
-  return { results: all.slice((page - 1) * size, page * size), total: all.length };
-}

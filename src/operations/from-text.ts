@@ -16,8 +16,14 @@ const BOOLEANS = new Map([
 /** Gives text from a path, a query or a command line the type of its field. What does not fit is left to the schema. */
 export function fromText(schema: z.core.$ZodType, texts: string[]): unknown {
   const base = baseOf(schema);
-  if (base instanceof z.ZodArray) return texts.filter(Boolean).map((text) => fromText(base.element, [text]));
-  const text = texts.at(-1) ?? "";
+  if (base instanceof z.ZodArray) {
+    const items = base.element instanceof z.ZodEnum ? texts.flatMap((text) => text.split(/, */)) : texts;
+    const filled = items.filter(Boolean);
+    return filled.length > 0 ? filled.map((text) => fromText(base.element, [text])) : undefined;
+  }
+  // Choosing one of them would answer another question than was asked.
+  if (new Set(texts).size > 1) return texts;
+  const text = texts[0] ?? "";
   if (base instanceof z.ZodBoolean) return BOOLEANS.get(text.toLowerCase()) ?? text;
   // A form sends an empty field for what was not filled in.
   if (text === "") return undefined;

@@ -4,10 +4,12 @@ import { z } from "zod";
 import { type FlowKey, splitFlowKey } from "../model/execution.ts";
 import { firstIdAt } from "../model/ids.ts";
 import { TriplineError } from "../model/problem.ts";
+import { duration } from "../plugin/fields.ts";
 import type { Reader } from "../store/dialect.ts";
 import { everyFlowKey, type HistoryFilter } from "../store/queries/history.ts";
 import { COUNT_CAP, type Search, search } from "../store/queries/search.ts";
-import { endTime, instant, iso, listOf, pageFields, recordId, startTime } from "./fields.ts";
+import { endTime, instant, iso, recordId, startTime } from "./fields.ts";
+import { listOf, pageFields, sortOrder } from "./lists.ts";
 import { withoutSealed } from "./masks.ts";
 import type { Context } from "./operation.ts";
 
@@ -17,7 +19,11 @@ const DEEPEST_ROW = 100_000;
 export const NO_END = "~";
 
 export const flowFilter = {
-  namespace: z.string().optional().describe("This namespace, and without `flowId` also those below it."),
+  namespace: z.string().optional().describe("This namespace and those below it."),
+  exactNamespace: z
+    .boolean()
+    .optional()
+    .describe("Leaves out the namespaces below. By default true with `flowId`, and false without."),
   flowId: z.string().optional().describe("Flows with this id."),
 };
 
@@ -33,33 +39,44 @@ export const historyFilter = {
     ),
   startDate: startTime.optional().describe("From this time on."),
   endDate: endTime.optional().describe("Up to this time. A bare date is the end of that day."),
+  timeRange: duration().optional().describe("In this much of the recent past, such as PT12H."),
 };
 
-export const historyPage = {
-  ...pageFields,
-  before: recordId
-    .optional()
-    .describe("Only those older than this id: the way to page through a long or growing list."),
-};
+/** Ids rise with time, so every index gives this order either way, and none gives another. */
+export function historyPage(timeField: string) {
+  return {
+    ...pageFields,
+    sort: sortOrder([timeField, "id"]).optional().describe("Newest first by default."),
+    before: recordId
+      .optional()
+      .describe("Only those older than this id: the way to page through a long or growing list."),
+  };
+}
+
+export const textSearchStart = instant.optional().describe("How far back a text search went, if no startDate said.");
 
 export function historyOf<Item extends z.ZodType>(item: Item) {
   return listOf(item).extend({
     totalCapped: z.boolean().describe(`Whether there are more than \`total\`, which stops at ${COUNT_CAP}.`),
-    since: instant.optional().describe("How far back a text search went, if no startDate said."),
+    since: textSearchStart,
   });
 }
 
-export function isInFlowFilter(key: FlowKey, filter: { namespace?: string; flowId?: string }): boolean {
+export function isInFlowFilter(key: FlowKey, filter: z.output<z.ZodObject<typeof flowFilter>>): boolean {
   const { namespace, flowId } = splitFlowKey(key);
-  if (filter.flowId !== undefined) return flowId === filter.flowId && namespace === (filter.namespace ?? namespace);
-  return filter.namespace === undefined || `${namespace}.`.startsWith(`${filter.namespace}.`);
+  if (flowId !== (filter.flowId ?? flowId)) return false;
+  if (filter.namespace === undefined || namespace === filter.namespace) return true;
+  const { exactNamespace = filter.flowId !== undefined } = filter;
+  return !exactNamespace && namespace.startsWith(`${filter.namespace}.`);
 }
 
 type Given = z.output<z.ZodObject<typeof historyFilter>> & { before?: string };
 
 export async function toHistoryFilter(given: Given, context: Context): Promise<HistoryFilter & { since?: string }> {
   const { store, host } = context.service;
-  const { triggerId, startDate, endDate, before = NO_END } = given;
+  const { triggerId, endDate, timeRange, before = NO_END } = given;
+  const startDate =
+    timeRange === undefined ? given.startDate : Math.max(host.clock.now() - timeRange, given.startDate ?? 0);
   const wanted = given.q?.trim();
   const since =
     wanted && startDate === undefined ? (endDate ?? host.clock.now()) - TEXT_SEARCH_DAYS * 86_400_000 : undefined;
@@ -77,26 +94,27 @@ export async function toHistoryFilter(given: Given, context: Context): Promise<H
 }
 
 async function matchingFlows(read: Reader, filter: Given): Promise<FlowKey[] | undefined> {
-  const { namespace, flowId } = filter;
+  const { namespace, flowId, exactNamespace = true } = filter;
   if (namespace === undefined && flowId === undefined) return undefined;
-  if (namespace !== undefined && flowId !== undefined) return [`${namespace}/${flowId}`];
+  if (namespace !== undefined && flowId !== undefined && exactNamespace) return [`${namespace}/${flowId}`];
   const all = await everyFlowKey(read);
   const matching = all.filter((key) => isInFlowFilter(key, filter));
   return matching.length === all.length ? undefined : matching;
 }
 
-/** The ids on one page, newest first. */
+/** The ids on one page. */
 export async function searchPage(
   { service, signal }: Context,
   query: Search,
-  { page, size }: { page: number; size: number },
+  { page, size, sort }: { page: number; size: number; sort?: string },
 ): Promise<{ ids: string[]; total: number; totalCapped: boolean }> {
   if (page * size > DEEPEST_ROW) {
     throw new TriplineError("request.invalid", {
       problem: `Pages reach ${DEEPEST_ROW} rows deep.`,
-      fix: "Go on with `before`, set to the last id that you have.",
+      fix: "Go on with `before`, set to the last id that you have, or narrow it with startDate.",
     });
   }
-  const { ids, count } = await search(service.store.read, { ...query, signal }, page * size);
+  const oldestFirst = sort?.endsWith(":asc");
+  const { ids, count } = await search(service.store.read, { ...query, oldestFirst, signal }, page * size);
   return { ids: ids.slice((page - 1) * size), total: Math.min(count, COUNT_CAP), totalCapped: count > COUNT_CAP };
 }

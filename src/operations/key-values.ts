@@ -4,8 +4,9 @@ import { maskValue } from "../model/masking.ts";
 import type { Value } from "../model/value.ts";
 import { duration } from "../plugin/fields.ts";
 import { keyValues, listKeyValues } from "../store/key-values.ts";
-import { instant, iso, listOf, pageFields, pageOf } from "./fields.ts";
+import { instant, iso } from "./fields.ts";
 import { notFound } from "./find.ts";
+import { listOf, pageFields, pageOf } from "./lists.ts";
 import { type Context, defineOperation } from "./operation.ts";
 
 const name = z.string().regex(KV_KEY, "It is up to 500 letters, digits, dots, hyphens and underscores");

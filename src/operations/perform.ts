@@ -34,12 +34,16 @@ function parseInput({ input, body }: Operation, given: Record<string, unknown>):
   const unstorable = Object.keys(given).find((field) => field !== body && holdsNul(given[field]));
   if (unstorable) throw badInput(`${unstorable} holds a NUL character.`, "Leave it out.");
 
-  const parsed = input.safeParse(given, {
-    error: (issue) => (issue.input === undefined ? "It is required" : undefined),
-  });
+  const parsed = input.safeParse(given, { error: inPlainWords });
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`);
   throw badInput(faults.map((fault) => fault.replace(/\.?$/, ".")).join(" "));
+}
+
+function inPlainWords({ code, input, expected }: z.core.$ZodRawIssue): string | undefined {
+  if (input === undefined) return "It is required";
+  const wantsOne = code === "invalid_value" || ["string", "number", "boolean"].includes(String(expected));
+  return wantsOne && Array.isArray(input) ? "It takes one value, and was given a list" : undefined;
 }
 
 function holdsNul(value: unknown): boolean {

@@ -54,11 +54,13 @@ describe.each(stores)("searching on $name", (store) => {
         from: fc.nat(20),
         to: fc.integer({ min: 15, max: 45 }),
         page: fc.integer({ min: 1, max: 3 }),
+        sort: fc.constantFrom("state.startDate:asc", "id:desc"),
       },
       { requiredKeys: [] },
     );
-    const property = fc.asyncProperty(filters, async ({ namespace, flowId, states, team, q, from, to, page = 1 }) => {
-      const expected = all.filter((run) => {
+    const property = fc.asyncProperty(filters, async (filter) => {
+      const { namespace, flowId, states, team, q, from, to, page = 1, sort = "" } = filter;
+      const expected = (sort.endsWith("asc") ? all.toReversed() : all).filter((run) => {
         const [ownNamespace, ownId] = run.flow.split("/");
         const isBelow = !flowId && ownNamespace.startsWith(`${namespace}.`);
         const isNamed = (!namespace || ownNamespace === namespace || isBelow) && (!flowId || ownId === flowId);
@@ -77,6 +79,7 @@ describe.each(stores)("searching on $name", (store) => {
         flowId: flowId ?? "",
         labels: team ? `team:${team}` : "",
         q: q ?? "",
+        sort,
         ...dates,
       });
       for (const state of states ?? []) query.append("state", state);
@@ -164,16 +167,82 @@ describe.each(stores)("searching on $name", (store) => {
       total: 1,
       results: [{ id: rare.eventId }],
     });
+    const oldest = await served.query("SELECT id FROM events ORDER BY id LIMIT 20011");
+    const ascending = (query: string) => served.api.ok(`GET /events?sort=receivedAt:asc&${query}`).then(idsOf);
+    expect(await ascending("triggerId=hook&size=30&page=667")).toEqual(idsOf({ results: oldest.slice(19_981) }));
+    expect(await ascending("q=no bytes&size=250")).toEqual(idsOf({ results: oldest.slice(1, 251) }));
   });
 });
 
 describe("a search", () => {
-  it("refuses a filter that it would otherwise ignore, and passes over other parameters", async () => {
-    await using served = await startServed();
-    const ask = (query: string) => served.api.ask(`GET /executions/search?${query}`);
+  async function startWithRuns() {
+    const clock = manualClock();
+    const served = await startServed({ clock });
+    const flows = [
+      { namespace: "shop", id: "orders", tasks: [failing()], triggers: [webhook()] },
+      { namespace: "shop.eu", id: "lists", triggers: [webhook()] },
+      { namespace: "shop", id: "audit" },
+    ];
+    await served.deploy(...flows);
+    for (const { namespace, id } of flows) {
+      await served.api.ok(`POST /executions/${namespace}/${id}?wait&labels=name:${id}&labels=team:a`);
+      clock.advance("PT1H");
+    }
+    const names = async (path: string) =>
+      (await served.api.ok(`GET ${path}`)).results.map(({ id, flowId = id }: Record<string, string>) => flowId).join();
+    return Object.assign(served, { names });
+  }
 
-    expect(await ask("states=FAILED")).toMatchObject({ status: 422, body: { fix: 'Did you mean "state"?' } });
-    expect((await ask("filters[state][EQUALS]=FAILED")).status).toBe(422);
-    expect((await ask("sort=state.startDate:desc&_=1")).status).toBe(200);
+  it("takes Kestra's filters and sort orders", async () => {
+    await using served = await startWithRuns();
+    const expected = {
+      "/executions/search?filters[namespace][EQUALS]=shop": "audit,orders",
+      "/executions/search?filters[namespace][PREFIX]=shop&sort=state.startDate:asc": "orders,lists,audit",
+      "/executions/search?filters[namespace][PREFIX]=shop&filters[flowId][EQUALS]=lists": "lists",
+      "/executions/search?filters[state][IN]=FAILED,KILLED": "orders",
+      "/executions/search?filters[labels][EQUALS][team]=a&filters[labels][EQUALS][name]=lists": "lists",
+      "/executions/search?filters[timeRange][EQUALS]=PT2H": "audit,lists",
+      [`/executions/search?filters[endDate][LESS_THAN_OR_EQUAL_TO]=${minute(0)}`]: "orders",
+      "/flows/search?filters[q][EQUALS]=eu": "lists",
+      "/flows/search?sort=id:desc&_=1": "orders,lists,audit",
+      "/flows/search?sort=namespace:desc&sort=id:desc": "lists,orders,audit",
+      "/triggers/search?sort=namespace:asc": "orders,lists",
+    };
+
+    for (const [path, names] of Object.entries(expected)) expect(await served.names(path), path).toBe(names);
+    expect(await served.api.ok("POST /executions/replay/by-query?filters[state][EQUALS]=FAILED")).toMatchObject({
+      count: 1,
+    });
+  });
+
+  it("refuses what it would otherwise ignore, and says what it takes", async () => {
+    await using served = await startWithRuns();
+    const expected = {
+      "GET /executions/search?states=FAILED": 'Did you mean "state"?',
+      "GET /executions/search?filters[state][NOT_IN]=FAILED": "filters[state][IN]",
+      "GET /executions/search?filters[or][0][state][EQUALS]=FAILED": "not supported",
+      "GET /executions/search?state=FAILED&filters[state][IN]=KILLED": "filtered twice",
+      "GET /executions/search?namespace=shop&namespace=shop.eu": "takes one value",
+      "GET /executions/search?sort=state.duration:desc": "state.startDate:asc",
+      "GET /executions/search?childFilter=MAIN": 'no field "childFilter"',
+      "GET /flows/search?labels=team:a": 'no field "labels"',
+      "GET /users?sort=name:desc": 'no field "sort"',
+      "POST /executions/replay/by-query?namespace=shop&filters[flowId][EQUALS]=": "takes one value",
+      "POST /executions/replay/by-query?exactNamespace=true": "has no filter",
+    };
+
+    for (const [request, words] of Object.entries(expected)) {
+      const { status, body } = await served.api.ask(request);
+      expect([status, body.message], request).toEqual([422, expect.stringContaining(words)]);
+    }
+  });
+
+  it("says how far back a bulk change looked for text", async () => {
+    await using served = await startWithRuns();
+
+    expect(await served.api.ok("POST /executions/replay/by-query?q=lists&dryRun")).toMatchObject({
+      matched: 1,
+      since: "2029-12-25T11:30:00.000Z",
+    });
   });
 });

@@ -21,6 +21,7 @@ import {
   historyFilterOf,
   type ListOptions,
   listHistory,
+  remarkOnTextSearch,
   someOf,
 } from "../history.ts";
 import { INPUT_OPTION, readInputs } from "../inputs.ts";
@@ -197,7 +198,8 @@ function addAction(
 
       const { all, dryRun, revision } = options;
       const result = await client.call(many, { ...filter, ids: id ? ids : undefined, all, dryRun, revision });
-      show(options, result, ({ matched, count, refused }) => {
+      show(options, result, ({ matched, count, since, refused }) => {
+        remarkOnTextSearch(since);
         for (const { message } of refused) remark(message);
         print(dryRun ? `${matched} would be affected.` : `${count} of ${matched} done.`);
       });

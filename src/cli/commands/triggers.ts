@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { getExecution } from "../../operations/executions/read.ts";
+import { wholeList } from "../../operations/lists.ts";
 import { readEventFile } from "../../operations/run-file.ts";
 import { pauseTrigger, resumeTrigger } from "../../operations/triggers/pause.ts";
 import { getTrigger, listTriggers } from "../../operations/triggers/read.ts";
@@ -51,7 +52,7 @@ export default function triggers(command: Command): void {
         const results: TriggerView[] = [];
         for (const each of await changeable(client, options, verb === "resume"))
           results.push(await client.call(operation, each));
-        show(options, { results, total: results.length }, () => printTriggers(results));
+        show(options, wholeList(results), () => printTriggers(results));
       });
   }
 

@@ -7,6 +7,7 @@ import { search } from "../../store/queries/search.ts";
 import type { ExecutionRow } from "../../store/schema.ts";
 import { recordId } from "../fields.ts";
 import { notFound } from "../find.ts";
+import { textSearchStart } from "../history.ts";
 import { type Context, defineOperation } from "../operation.ts";
 import { kill, replay, restart, restartFields } from "./actions.ts";
 import { executionFilter, searchFor } from "./search.ts";
@@ -25,6 +26,7 @@ export const bulkInput = executionFilter.extend({
 const bulkOutput = z.object({
   matched: z.int(),
   count: z.int().describe("How many were changed."),
+  since: textSearchStart,
   refused: z
     .array(z.object({ id: z.string(), message: z.string() }))
     .describe(`The first ${MOST_REFUSALS} that were not, and why.`),
@@ -54,9 +56,10 @@ export const bulkOperation = {
 } as const;
 
 export async function inBulk(input: BulkInput, context: Context, action: BulkAction): Promise<BulkOutput> {
-  const ids = (await select(input, context, action.states)).sort();
+  const { ids, since } = await select(input, context, action.states);
+  ids.sort();
   if (action.newestFirst) ids.reverse();
-  const result: BulkOutput = { matched: ids.length, count: 0, refused: [] };
+  const result: BulkOutput = { matched: ids.length, count: 0, since, refused: [] };
   const refuse = (id: string, error: unknown): void => {
     if (!(error instanceof TriplineError)) throw error;
     if (result.refused.length < MOST_REFUSALS) result.refused.push({ id, message: context.mask(error.message) });
@@ -76,24 +79,32 @@ export async function inBulk(input: BulkInput, context: Context, action: BulkAct
   return result;
 }
 
-async function select(input: BulkInput, context: Context, states: readonly State[]): Promise<string[]> {
-  const isFiltered = Object.keys(executionFilter.shape).some((field) => isGiven(input[field as keyof BulkInput]));
+async function select(
+  input: BulkInput,
+  context: Context,
+  states: readonly State[],
+): Promise<{ ids: string[]; since?: string }> {
+  const isFiltered = Object.keys(executionFilter.shape).some((field) => narrows(input[field as keyof BulkInput]));
   if (input.ids && isFiltered) throw refusal("It has both `ids` and a filter.", "Give one or the other.");
-  if (input.ids) return [...new Set(input.ids)];
+  if (input.ids) return { ids: [...new Set(input.ids)] };
   if (!isFiltered && !input.all) throw refusal("It has no filter.", "Give one, or `ids`, or set `all`.");
 
   const wanted = input.state?.length ? input.state.filter((state) => states.includes(state)) : [...states];
-  if (wanted.length === 0) return [];
-  const { query } = await searchFor({ ...input, state: wanted.length === STATES.length ? undefined : wanted }, context);
+  if (wanted.length === 0) return { ids: [] };
+  const { query, since } = await searchFor(
+    { ...input, state: wanted.length === STATES.length ? undefined : wanted },
+    context,
+  );
   const { ids } = await search(context.service.store.read, query, MOST_AT_ONCE + 1, 0);
   if (ids.length > MOST_AT_ONCE)
     throw refusal(`It matches over ${MOST_AT_ONCE}.`, "Narrow it, as with startDate and endDate.");
-  return ids;
+  return { ids, since };
 }
 
-function isGiven(value: unknown): boolean {
+/** A switch, such as `exactNamespace`, narrows nothing by itself. */
+function narrows(value: unknown): boolean {
   if (typeof value === "string") return value.trim() !== "";
-  return typeof value === "object" ? Object.keys(value ?? {}).length > 0 : value !== undefined;
+  return typeof value === "object" ? Object.keys(value ?? {}).length > 0 : typeof value === "number";
 }
 
 function refusal(why: string, fix: string): TriplineError {

@@ -35,7 +35,7 @@ export const searchExecutions = defineOperation({
   aliases: ["GET /executions"],
   role: "viewer",
   input: executionFilter.extend({
-    ...historyPage,
+    ...historyPage("state.startDate"),
     brief: z.boolean().default(false).describe("Leaves out inputs, outputs, task runs and the trigger's variables."),
   }),
   output: historyOf(execution),

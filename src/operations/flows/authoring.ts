@@ -7,7 +7,8 @@ import { listFlowFiles } from "../../flow/library/listing.ts";
 import { outlineOf } from "../../flow/outline.ts";
 import { describeProblem, type Problem, TriplineError } from "../../model/problem.ts";
 import type { Data } from "../../model/value.ts";
-import { data, listOf, problem } from "../fields.ts";
+import { data, problem } from "../fields.ts";
+import { listOf, wholeList } from "../lists.ts";
 import { defineOperation } from "../operation.ts";
 import type { Service } from "../service.ts";
 import { shippedPath } from "../shipped.ts";
@@ -123,6 +124,6 @@ export const getGallery = defineOperation({
         source,
       });
     }
-    return { results, total: results.length };
+    return wholeList(results);
   },
 });

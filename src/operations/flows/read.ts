@@ -1,15 +1,18 @@
 import { z } from "zod";
+import type { Flow } from "../../flow/compiled.ts";
 import { flowKey } from "../../model/execution.ts";
+import type { FlowRevision } from "../../model/flow-record.ts";
 import { MASK } from "../../model/masking.ts";
 import type { Problem } from "../../model/problem.ts";
 import { hasRole } from "../../model/roles.ts";
 import { lastExecutions } from "../../store/queries/overview.ts";
 import { state } from "../executions/shapes.ts";
 import { revisionIfLoadable } from "../executions/view.ts";
-import { flowFields, instant, iso, listOf, pageFields, pageOf, problem } from "../fields.ts";
+import { flowFields, instant, iso, problem } from "../fields.ts";
 import { notFound, requireFlow } from "../find.ts";
 import { flowFilter, isInFlowFilter } from "../history.ts";
-import { defineOperation } from "../operation.ts";
+import { compareText, listOf, pageFields, pageOf, type SortKeys, sortedBy, sortField, wholeList } from "../lists.ts";
+import { type Context, defineOperation } from "../operation.ts";
 import type { Service } from "../service.ts";
 import { detailView, flowDetail, flowSummary, problemsView, sourceMasker, summaryView } from "./view.ts";
 
@@ -18,6 +21,8 @@ function problemsByFlow({ flows }: Service): Map<string | undefined, Problem[]> 
   for (const { flow, problems } of flows.problems()) byFlow.set(flow, [...(byFlow.get(flow) ?? []), ...problems]);
   return byFlow;
 }
+
+const SORT_KEYS: SortKeys<Flow> = { id: ({ id }) => id, namespace: ({ namespace }) => namespace };
 
 export const listFlows = defineOperation({
   name: "flows.list",
@@ -28,6 +33,7 @@ export const listFlows = defineOperation({
   input: z.object({
     ...flowFilter,
     q: z.string().optional().describe("Text in the name or the description."),
+    sort: sortField(SORT_KEYS),
     ...pageFields,
     size: pageFields.size.default(1000),
   }),
@@ -40,8 +46,8 @@ export const listFlows = defineOperation({
     const matching = [...flows.all()]
       .filter(({ key }) => isInFlowFilter(key, input))
       .filter(({ key, description = "" }) => `${key} ${context.mask(description)}`.toLowerCase().includes(text))
-      .sort((first, second) => (first.key < second.key ? -1 : 1));
-    const { results, total } = pageOf(matching, input);
+      .sort((first, second) => compareText(first.key, second.key));
+    const { results, total } = pageOf(sortedBy(matching, SORT_KEYS, input.sort), input);
 
     const problems = problemsByFlow(context.service);
     const latest = await lastExecutions(
@@ -93,19 +99,20 @@ export const listRevisions = defineOperation({
     if (history.length === 0) throw notFound("flow", key, "Check its namespace and id.");
     const views = [];
     for (const stored of history) {
-      const { revision, source, savedAt, savedBy } = stored;
-      const flow = hasRole(context.caller, "admin") ? undefined : await revisionIfLoadable(context.service, stored);
-      // Where a revision no longer loads, there is no telling which of its words are keys.
-      const shown = flow
-        ? (await sourceMasker(context, flow)).mask(source)
-        : hasRole(context.caller, "admin")
-          ? source
-          : MASK;
-      views.push({ revision, source: shown, savedAt: iso(savedAt), savedBy: savedBy ?? undefined });
+      const { revision, savedAt, savedBy } = stored;
+      const source = await shownSource(stored, context);
+      views.push({ revision, source, savedAt: iso(savedAt), savedBy: savedBy ?? undefined });
     }
     return views;
   },
 });
+
+async function shownSource(stored: FlowRevision, context: Context): Promise<string> {
+  if (hasRole(context.caller, "admin")) return stored.source;
+  const flow = await revisionIfLoadable(context.service, stored);
+  // Where a revision no longer loads, there is no telling which of its words are keys.
+  return flow ? (await sourceMasker(context, flow)).mask(stored.source) : MASK;
+}
 
 export const listProblems = defineOperation({
   name: "flows.problems",
@@ -119,6 +126,6 @@ export const listProblems = defineOperation({
     const results = context.service.flows
       .problems()
       .map((report) => ({ ...report, problems: problemsView(report.problems, context) }));
-    return { results, total: results.length };
+    return wholeList(results);
   },
 });

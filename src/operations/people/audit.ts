@@ -10,7 +10,7 @@ export const listChanges = defineOperation({
   summary: "Lists who changed what, newest first. A manual run says who started it itself.",
   route: "GET /audit",
   role: "admin",
-  input: z.object(historyPage),
+  input: z.object(historyPage("date")),
   output: historyOf(
     z.object({
       id: z.string(),

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { TriplineError } from "../../model/problem.ts";
 import { allTokens } from "../../store/queries/people.ts";
-import { instant, iso, listOf } from "../fields.ts";
+import { instant, iso } from "../fields.ts";
 import { notFound } from "../find.ts";
+import { listOf, wholeList } from "../lists.ts";
 import { defineOperation } from "../operation.ts";
 import { DAY_MS } from "./access.ts";
 import { accountName, role } from "./fields.ts";
@@ -25,7 +26,7 @@ export const listTokens = defineOperation({
       createdBy: createdBy ?? "",
       expiresAt: iso(expiresAt),
     }));
-    return { results, total: results.length };
+    return wholeList(results);
   },
 });
 

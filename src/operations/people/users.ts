@@ -2,8 +2,9 @@ import { z } from "zod";
 import { TriplineError } from "../../model/problem.ts";
 import { allUsers } from "../../store/queries/people.ts";
 import type { PeopleResult } from "../../store/rules/people.ts";
-import { instant, iso, listOf } from "../fields.ts";
+import { instant, iso } from "../fields.ts";
 import { notFound } from "../find.ts";
+import { listOf, wholeList } from "../lists.ts";
 import { defineOperation } from "../operation.ts";
 import { accountName, newPassword, role } from "./fields.ts";
 import { hashPassword } from "./passwords.ts";
@@ -30,10 +31,7 @@ export const listUsers = defineOperation({
 
   async handle(_input, { service }) {
     const rows = await allUsers(service.store.read);
-    return {
-      results: rows.map(({ name, role, createdAt }) => ({ name, role, createdAt: iso(createdAt) })),
-      total: rows.length,
-    };
+    return wholeList(rows.map(({ name, role, createdAt }) => ({ name, role, createdAt: iso(createdAt) })));
   },
 });
 

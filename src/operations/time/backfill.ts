@@ -5,10 +5,11 @@ import type { Series } from "../../intake/cursors/series.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { findTrigger } from "../../store/queries/triggers.ts";
 import { type Backfill, isUnderWay } from "../../store/slots/cursor.ts";
-import { data, instant, iso, listOf, triggerFields } from "../fields.ts";
+import { data, instant, iso, localTime, triggerFields } from "../fields.ts";
+import { type List, listOf, wholeList } from "../lists.ts";
 import { defineOperation, type Operation, type Route } from "../operation.ts";
 import type { Service } from "../service.ts";
-import { firing, firingOf, localTime, nameOf, readRange, requireSeries, type TriggerName } from "./series.ts";
+import { firing, firingOf, nameOf, readRange, requireSeries, type TriggerName } from "./series.ts";
 
 const MOST_AT_ONCE = 10_000;
 const TRIGGER_PATH = "/triggers/{namespace}/{flowId}/{triggerId}";
@@ -167,7 +168,7 @@ export async function backfill(
   return { ...describe(own, 0), message: inWords(own, input.dryRun), downstream: plans.map(describe).slice(1) };
 }
 
-export async function viewsOf(service: Service, series: Series): Promise<{ results: BackfillView[]; total: number }> {
+export async function viewsOf(service: Service, series: Series): Promise<List<BackfillView>> {
   const { backfills } = await cursorOf(service, series);
   const stalled = await whyStalled(service, series);
   const { zone } = series.timetable;
@@ -182,7 +183,7 @@ export async function viewsOf(service: Service, series: Series): Promise<{ resul
     createdAt: iso(each.createdAt),
     endedAt: iso(each.endedAt),
   });
-  return { results: await Promise.all(backfills.toReversed().map(view)), total: backfills.length };
+  return wholeList(await Promise.all(backfills.toReversed().map(view)));
 }
 
 async function whyStalled({ store }: Service, { flow, trigger }: Series): Promise<string | undefined> {

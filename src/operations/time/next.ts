@@ -9,10 +9,10 @@ import { searchSlots, type Timed, tryConditions } from "../../intake/cursors/slo
 import { parseDate } from "../../model/dates.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { suggestFrom } from "../../model/suggest.ts";
-import { triggerFields } from "../fields.ts";
+import { localTime, triggerFields } from "../fields.ts";
 import type { Offline } from "../offline.ts";
 import { defineOperation } from "../operation.ts";
-import { type Firing, firing, firingOf, localTime, requireSeries } from "./series.ts";
+import { type Firing, firing, firingOf, requireSeries } from "./series.ts";
 
 export const MOST_FIRINGS = 10_000;
 

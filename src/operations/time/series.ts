@@ -34,12 +34,6 @@ export function nameOf({ flow, trigger }: Series): TriggerName {
   return { ...splitFlowKey(flow.key), triggerId: trigger.id };
 }
 
-/** It is read once the trigger, and so the zone, is known. */
-export const localTime = z
-  .string()
-  // The + of an offset that was not escaped arrives from a query as a space.
-  .overwrite((text) => text.replace(/(?<=T[\d:.]+) (?=\d\d:?\d\d$)/, "+"));
-
 /** Both ends are included, and a bare date is its whole day in the trigger's zone. */
 export function readRange(
   { zone }: Timetable,

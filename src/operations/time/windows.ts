@@ -5,10 +5,11 @@ import type { Series } from "../../intake/cursors/series.ts";
 import { type Run, WINDOW_STATES, type WindowState, windowRuns } from "../../intake/cursors/window-states.ts";
 import { TriplineError } from "../../model/problem.ts";
 import type { TimeRange } from "../../model/time-range.ts";
-import { instant, listOf, pageFields, triggerFields } from "../fields.ts";
+import { instant, localTime, triggerFields } from "../fields.ts";
+import { listOf, pageFields } from "../lists.ts";
 import { defineOperation } from "../operation.ts";
 import type { Service } from "../service.ts";
-import { localTime, readRange, requireWindows } from "./series.ts";
+import { readRange, requireWindows } from "./series.ts";
 import { describeWindows, windowView } from "./window-view.ts";
 
 const WINDOWS_PATH = "/triggers/{namespace}/{flowId}/{triggerId}/windows";

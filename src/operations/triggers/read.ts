@@ -1,10 +1,17 @@
 import { z } from "zod";
 import type { Data } from "../../model/value.ts";
-import { data, listOf, pageFields, pageOf, triggerFields } from "../fields.ts";
+import { data, triggerFields } from "../fields.ts";
 import { requireTrigger } from "../find.ts";
 import { flowFilter, isInFlowFilter } from "../history.ts";
+import { listOf, pageFields, pageOf, type SortKeys, sortedBy, sortField } from "../lists.ts";
 import { defineOperation } from "../operation.ts";
-import { HEALTHS, trigger, triggerStatus, triggerStatuses, triggerView } from "./view.ts";
+import { HEALTHS, type TriggerStatus, trigger, triggerStatus, triggerStatuses, triggerView } from "./view.ts";
+
+const SORT_KEYS: SortKeys<TriggerStatus> = {
+  namespace: ({ flow }) => flow.namespace,
+  flowId: ({ flow }) => flow.id,
+  triggerId: ({ trigger }) => trigger.id,
+};
 
 export const listTriggers = defineOperation({
   name: "triggers.list",
@@ -16,6 +23,7 @@ export const listTriggers = defineOperation({
     ...flowFilter,
     health: z.array(z.enum(HEALTHS)).optional().describe("With any of these."),
     q: z.string().optional().describe("Text in the flow's name, or the trigger's id or type."),
+    sort: sortField(SORT_KEYS),
     ...pageFields,
     size: pageFields.size.default(1000),
   }),
@@ -29,7 +37,7 @@ export const listTriggers = defineOperation({
         (!input.health?.length || input.health.includes(health)) &&
         `${flow.key}/${trigger.id} ${trigger.definition.type}`.toLowerCase().includes(text),
     );
-    const { results, total } = pageOf(matching, input);
+    const { results, total } = pageOf(sortedBy(matching, SORT_KEYS, input.sort), input);
     return { results: await Promise.all(results.map((status) => triggerView(status, context))), total };
   },
 });

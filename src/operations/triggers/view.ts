@@ -7,6 +7,7 @@ import { blankTrigger } from "../../store/rules/triggers.ts";
 import type { TriggerRow } from "../../store/schema.ts";
 import { fullType } from "../executions/view.ts";
 import { instant, iso } from "../fields.ts";
+import { compareText } from "../lists.ts";
 import type { Context } from "../operation.ts";
 import type { Service } from "../service.ts";
 import { timeDetails } from "../time/health.ts";
@@ -65,7 +66,7 @@ export async function triggerStatus({ store }: Service, flow: Flow, trigger: Tri
 export async function triggerStatuses({ store, flows }: Service): Promise<TriggerStatus[]> {
   const rows = new Map((await allTriggerRows(store.read)).map((row) => [`${row.flow} ${row.triggerId}`, row]));
   return [...flows.all()]
-    .sort((first, second) => (first.key < second.key ? -1 : 1))
+    .sort((first, second) => compareText(first.key, second.key))
     .flatMap((flow) =>
       flow.triggers.map((trigger) => {
         const row = rows.get(`${flow.key} ${trigger.id}`) ?? blankTrigger({ flow: flow.key, triggerId: trigger.id });

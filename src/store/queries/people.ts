@@ -32,7 +32,6 @@ export async function findCaller(read: Reader, hash: string, now: number): Promi
   return caller;
 }
 
-/** Newest first. */
 export function auditRows(read: Reader, ids: string[]): Promise<AuditRow[]> {
   return read.queryEach(
     "SELECT * FROM audit WHERE id = :id",

@@ -43,33 +43,42 @@ export interface Search extends IdRange {
   /** Other lanes that hold the same rows, in case those above are long and these are short. */
   otherwise?: Lane[][];
   sieve?: Sieve;
+  oldestFirst?: boolean;
   signal?: AbortSignal;
 }
 
 export interface Found {
-  /** Newest first. */
+  /** In the order of the search. */
   ids: string[];
   /** Up to COUNT_CAP, and one more if there are more. */
   count: number;
 }
 
-/** Finds the newest `wanted` rows, and counts on up to `countTo`. */
+/** Finds the first `wanted` rows, and counts on up to `countTo`. */
 export async function search(read: Reader, query: Search, wanted: number, countTo = COUNT_CAP + 1): Promise<Found> {
-  let newest: string[] = [];
+  let page: string[] = [];
   let count = 0;
   for (const lane of await chooseLanes(read, query)) {
     const ids: string[] = [];
-    // Once the count is done, only a row that is newer than the page's last can matter.
-    const first = count >= countTo ? (newest[wanted - 1] ?? query.first) : query.first;
-    for await (const slice of slicesOf(read, { ...query, first }, lane)) {
+    // Once the count is done, only a row that comes before the page's last can matter.
+    const last = count >= countTo ? page[wanted - 1] : undefined;
+    for await (const slice of slicesOf(read, last ? splitAfter(query, last).head : query, lane)) {
       const found = await searchSlice(read, slice, lane, wanted - ids.length, countTo - count);
       for (const id of found.ids) ids.push(id);
       count = Math.min(countTo, count + found.count);
       if ((ids.length >= wanted && count >= countTo) || query.signal?.aborted) break;
     }
-    newest = newest.concat(ids).sort().reverse().slice(0, wanted);
+    const ascending = page.concat(ids).sort();
+    page = (query.oldestFirst ? ascending : ascending.reverse()).slice(0, wanted);
   }
-  return { ids: newest, count };
+  return { ids: page, count };
+}
+
+/** The part of a search that ends with this id, and the rest. */
+function splitAfter(query: Search, id: string): { head: Search; rest: Search } {
+  if (!query.oldestFirst) return { head: { ...query, first: id }, rest: { ...query, beyond: id } };
+  const justAbove = `${id}0`;
+  return { head: { ...query, beyond: justAbove }, rest: { ...query, first: justAbove } };
 }
 
 async function chooseLanes(read: Reader, { otherwise = [], ...query }: Search): Promise<Lane[]> {
@@ -82,18 +91,19 @@ async function chooseLanes(read: Reader, { otherwise = [], ...query }: Search): 
 }
 
 async function* slicesOf(read: Reader, query: Search, lane: Lane): AsyncGenerator<Search> {
-  let { beyond } = query;
+  let left = query;
   while (lane.tests.length > 0) {
-    const { from, order, parameters } = select({ ...query, beyond }, { ...lane, tests: [] });
+    const { from, order, parameters } = select(left, { ...lane, tests: [] });
     const [last] = await read.query<{ id: string }>(
       `SELECT id ${from} ${order} LIMIT 1 OFFSET ${SLICE_ROWS}`,
       parameters,
     );
     if (!last) break;
-    yield { ...query, first: last.id, beyond };
-    beyond = last.id;
+    const { head, rest } = splitAfter(left, last.id);
+    yield head;
+    left = rest;
   }
-  yield { ...query, beyond };
+  yield left;
 }
 
 async function searchSlice(read: Reader, slice: Search, lane: Lane, wanted: number, countTo: number): Promise<Found> {
@@ -112,13 +122,13 @@ async function searchSlice(read: Reader, slice: Search, lane: Lane, wanted: numb
 
 async function sift(read: Reader, slice: Search, lane: Lane, sieve: Sieve, wanted: number): Promise<string[]> {
   const ids: string[] = [];
-  for (let { beyond } = slice; ids.length < wanted && !slice.signal?.aborted; ) {
-    const { from, order, parameters } = select({ ...slice, beyond }, lane);
+  for (let left = slice; ids.length < wanted && !slice.signal?.aborted; ) {
+    const { from, order, parameters } = select(left, lane);
     const sql = `SELECT id, ${ofRow(slice, lane, sieve.text)} AS searched ${from} ${order} LIMIT ${SIEVE_ROWS}`;
     const rows = await read.query<{ id: string; searched: string }>(sql, parameters);
     for (const { id, searched } of rows) if (sieve.keeps(searched)) ids.push(id);
     if (rows.length < SIEVE_ROWS) break;
-    beyond = rows.at(-1)?.id ?? "";
+    left = splitAfter(left, rows.at(-1)?.id ?? "").rest;
   }
   return ids;
 }
@@ -132,9 +142,10 @@ function select(query: Search, lane: Lane): { from: string; order: string; param
     : "id >= :first AND id < :beyond";
   const tested = tests.length > 0 && ofRow(query, lane, tests.map(({ sql }) => `(${sql})`).join(" AND "));
   const given = [within, ...tests].map((condition) => condition?.parameters);
+  const direction = query.oldestFirst ? "ASC" : "DESC";
   return {
     from: `FROM ${through} WHERE ${[range, within?.sql, tested].filter(Boolean).join(" AND ")}`,
-    order: `ORDER BY ${index ? `${index.column} DESC, ` : ""}id DESC`,
+    order: `ORDER BY ${index ? `${index.column} ${direction}, ` : ""}id ${direction}`,
     parameters: Object.assign({ first, beyond, lane: index?.value ?? null }, ...given),
   };
 }
