@@ -2,7 +2,6 @@ import type { Config, Task } from "../flow/compiled.ts";
 import { attemptCount, type Labels } from "../model/execution.ts";
 import type { KeyValues } from "../model/key-value.ts";
 import type { LogLevel } from "../model/log.ts";
-import { TriplineError } from "../model/problem.ts";
 import type { FinalState } from "../model/states.ts";
 import type { Data, MaybePromise, Value } from "../model/value.ts";
 import type { Branch, ControlContext, SubflowRequest, SubflowResult, Wait } from "../plugin/control.ts";
@@ -12,15 +11,12 @@ import type { StepContext, TaskContext, TaskRunInfo } from "../plugin/task.ts";
 import { signalKey } from "../store/journal-keys.ts";
 import { keyValues } from "../store/key-values.ts";
 import type { Abort } from "./abort.ts";
+import { type Deadline, timedOut } from "./deadline.ts";
 import { taskFiles } from "./files.ts";
-import { type Deadline, type Frame, innerFrame } from "./frame.ts";
+import { type Frame, innerFrame } from "./frame.ts";
 import { historyFor } from "./purge.ts";
 import type { Step } from "./step.ts";
 import { spawnSubflow } from "./subflow.ts";
-
-export function timedOut({ timeout, taskId }: Deadline): TriplineError {
-  return new TriplineError("task.timeout", { problem: `The timeout of "${taskId}", ${timeout / 1000} s, has passed.` });
-}
 
 // Members are getters, so that a task pays only for those it destructures.
 abstract class Context implements StepContext<Config> {
@@ -134,7 +130,7 @@ export class ContainerContext extends Context implements ControlContext<Config> 
   }
 
   get run(): (tasks: readonly ChildTask[], branch?: Branch) => Promise<FinalState> {
-    return (tasks, branch) => this.step.execution.runTasks(tasks as readonly Task[], this.frameOf(branch));
+    return (tasks, branch) => this.step.runChildren(tasks as readonly Task[], this.frameOf(branch));
   }
 
   get outputsIn(): (branch: Branch) => Data {
@@ -147,16 +143,13 @@ export class ContainerContext extends Context implements ControlContext<Config> 
 
   get wait(): (name: string, wait: Wait) => Promise<Value | undefined> {
     return async (name, { until, resumable }) => {
-      if (!resumable) return this.waitFor(undefined, until);
       const { journal } = this.step.execution;
-      // A resume may arrive after the time is up, and a replay must not see it then.
+      // A replay goes straight past a wait that is over, whatever came since: a late resume, or an exit.
       const timeUpKey = this.keyFor("time-up", name);
       if (journal.entries.has(timeUpKey)) return undefined;
-      this.step.show("PAUSED");
-      const value = await this.waitFor(signalKey(this.step.taskRun.id), until, "PAUSED");
+      const value = await (resumable ? this.waitForResume(until) : this.waitFor(undefined, until));
       if (value === undefined) journal.put(timeUpKey, true);
       journal.require();
-      this.step.show("RUNNING");
       return value;
     };
   }
@@ -189,6 +182,13 @@ export class ContainerContext extends Context implements ControlContext<Config> 
     // A control that is retried itself runs its children afresh.
     const outer = this.attempt > 0 ? { ...frame, path: `${frame.path}.r${this.attempt}` } : frame;
     return innerFrame(outer, { container: taskRun, retry: task.retry ?? frame.retry, deadline: this.deadline }, branch);
+  }
+
+  private async waitForResume(until: number | undefined): Promise<Value | undefined> {
+    this.step.show("PAUSED");
+    const value = await this.waitFor(signalKey(this.step.taskRun.id), until, "PAUSED");
+    this.step.show("RUNNING");
+    return value;
   }
 
   /** Gives the signal under `key` if it arrives by `until`, and throws if the deadline comes first. */

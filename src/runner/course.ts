@@ -1,11 +1,12 @@
-import { type Ending, planExecution } from "../flow/new-execution.ts";
-import { FlowScope } from "../flow/scope.ts";
+import type { Ending } from "../flow/new-execution.ts";
 import { describeError } from "../model/problem.ts";
 import { type FinalState, succeeded } from "../model/states.ts";
 import { PREPARED_KEY, VERDICT_KEY } from "../store/journal-keys.ts";
-import type { Execution, Halt } from "./execution.ts";
+import type { Execution } from "./execution.ts";
 import type { Frame } from "./frame.ts";
+import { planSuccessor } from "./retry.ts";
 import { ExecutionScope } from "./scope.ts";
+import { runHandlers, runTasks } from "./step.ts";
 import { hideSecretsOfChildren } from "./subflow.ts";
 
 /** Takes an execution through its flow, from the first task to the last of `afterExecution`. */
@@ -22,7 +23,7 @@ export async function runCourse(execution: Execution): Promise<Ending> {
   execution.verdict = verdict;
   journal.put(VERDICT_KEY, verdict);
   journal.require();
-  await execution.runTasks(flow.afterExecution, frame);
+  await runTasks(execution, flow.afterExecution, frame);
   if (execution.halt) execution.liftHalt(execution.halt);
   return verdict;
 }
@@ -31,8 +32,8 @@ async function reachVerdict(execution: Execution, frame: Frame): Promise<Ending>
   const { flow, parts } = execution;
   const preparation = parts.triggers.beforeTasks(execution);
   const prepared = !preparation || (await prepare(execution, preparation));
-  let state: FinalState = prepared ? await execution.runTasks(flow.tasks, frame) : "FAILED";
-  if (flow.errors.length + flow.finally.length > 0) state = await execution.runHandlers(state, flow, frame);
+  let state: FinalState = prepared ? await runTasks(execution, flow.tasks, frame) : "FAILED";
+  if (flow.errors.length + flow.finally.length > 0) state = await runHandlers(execution, state, flow, frame);
 
   const { halt } = execution;
   if (halt) {
@@ -70,26 +71,4 @@ async function withOutputs(execution: Execution, state: FinalState): Promise<End
     execution.log("ERROR", describeError(error));
     return { state: "FAILED" };
   }
-}
-
-async function planSuccessor(execution: Execution, { retryAt }: Halt): Promise<void> {
-  const { id, flow, trigger, eventId, particulars, createdAt } = execution;
-  const { attempts = 0, firstStartedAt = createdAt } = particulars.retried ?? {};
-  const planned = await planExecution({
-    flow,
-    trigger,
-    scope: new FlowScope(flow, execution.parts.surroundings),
-    now: execution.now(),
-    startAt: retryAt,
-    takesGatesOf: id,
-    inputsAreChecked: true,
-    particulars: {
-      ...particulars,
-      originalId: particulars.originalId ?? id,
-      retried: { attempts: attempts + 1, firstStartedAt },
-      grantedFiles: [...(particulars.grantedFiles ?? []), id],
-    },
-  });
-  const event = eventId && trigger ? { id: eventId, triggerId: trigger.id, reason: "Retried." } : undefined;
-  execution.lastChanges.push({ kind: "startRetry", flow: flow.key, execution: planned.execution, event });
 }

@@ -1,5 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Flow, Task, Trigger } from "../flow/compiled.ts";
+import type { Flow, Trigger } from "../flow/compiled.ts";
 import { openSecrets } from "../flow/inputs/secrets.ts";
 import { type Ending, type ExecutionFacts, ownersOf, triggerVariables } from "../flow/new-execution.ts";
 import type { RunningJob } from "../jobs/running-job.ts";
@@ -7,26 +6,22 @@ import type { Labels, Particulars, Stop, TaskRun } from "../model/execution.ts";
 import { parseJson } from "../model/json.ts";
 import type { LogLevel, LogLine } from "../model/log.ts";
 import { createMasker } from "../model/masking.ts";
-import { type FinalState, isFinal, type State, succeeded, worst } from "../model/states.ts";
+import type { State } from "../model/states.ts";
 import type { ScopeFunctions } from "../model/template.ts";
-import type { Data, MaybePromise } from "../model/value.ts";
-import { EXIT_KEY, STOP_KEY, taskRunKey } from "../store/journal-keys.ts";
-import { wholeLog } from "../store/queries/executions.ts";
+import type { Data } from "../model/value.ts";
+import { EXIT_KEY, STOP_KEY } from "../store/journal-keys.ts";
 import type { ExecutionStart } from "../store/rules/claim.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { JournalRow } from "../store/schema.ts";
 import { Abort } from "./abort.ts";
-import { readForTemplate, sizeForTemplate, uriForTemplate } from "./files.ts";
 import type { Frame } from "./frame.ts";
-import { Journal } from "./journal.ts";
+import { Journal, type JournalOwner } from "./journal.ts";
 import { followManualPause } from "./manual-pause.ts";
 import type { RunnerParts } from "./parts.ts";
 import { Results } from "./results.ts";
-import { Step } from "./step.ts";
 import { TaskRuns } from "./task-runs.ts";
+import { templateFunctions } from "./template-functions.ts";
 import { Halted, HandedOver, type WaitFor, Waits } from "./waits.ts";
-
-const STEPS_BETWEEN_BREATHS = 200;
 
 export interface Halt extends Stop {
   /** Set when a new execution is to take this one's place. */
@@ -41,7 +36,7 @@ export interface ExecutionListener {
 }
 
 /** One execution while it is in memory: the state that its task runs share. */
-export class Execution implements ExecutionFacts {
+export class Execution implements ExecutionFacts, JournalOwner {
   readonly id: string;
   readonly trigger: Trigger | undefined;
   readonly eventId: string | undefined;
@@ -64,8 +59,6 @@ export class Execution implements ExecutionFacts {
   private readonly runningTasks = new Set<Abort>();
   private queuedTasks: Set<Abort> | undefined;
   private granted: Set<string> | undefined;
-  private stepCount = 0;
-  private breath: MaybePromise<void> | undefined;
   private variables: Data | undefined;
   private openInputs: Data | undefined;
   /** For secrets that only this execution has, which would pile up in the service's masker. */
@@ -85,12 +78,7 @@ export class Execution implements ExecutionFacts {
     this.createdAt = start.createdAt;
     this.particulars = start.particulars ? (parseJson(start.particulars) as Particulars) : {};
     this.waits = new Waits(parts.host.clock, () => this.journal.entries.size, listener.idle);
-    this.journal = new Journal(
-      job,
-      () => this.waits.shownState,
-      listener.unsaved,
-      (state) => this.announce(state),
-    );
+    this.journal = new Journal(job, this);
     this.taskRuns = new TaskRuns(job.id, this.journal, parts.host.clock);
     if (start.entries.length > 0) this.restore(start.entries);
     else this.announce("RUNNING");
@@ -118,15 +106,12 @@ export class Execution implements ExecutionFacts {
   }
 
   get functions(): ScopeFunctions {
-    this.scopeFunctions ??= {
-      ...this.parts.surroundings.functions(this.flow),
-      readFile: (path) => readForTemplate(this, path),
-      fileSize: (path) => sizeForTemplate(this, path),
-      fileUri: (path) => uriForTemplate(this, path),
-      errorLogs: () => this.errorLogs(),
-      hide: (secret) => this.hide(secret),
-    };
+    this.scopeFunctions ??= templateFunctions(this);
     return this.scopeFunctions;
+  }
+
+  get shownState(): State {
+    return this.waits.shownState;
   }
 
   /** This node must drop the execution as it stands. Another claim will go on with it. */
@@ -136,34 +121,6 @@ export class Execution implements ExecutionFacts {
 
   now(): number {
     return this.parts.host.clock.now();
-  }
-
-  async runTasks(tasks: readonly Task[], frame: Frame): Promise<FinalState> {
-    let state: FinalState = "SUCCESS";
-    for (const task of tasks) {
-      if (++this.stepCount % STEPS_BETWEEN_BREATHS === 0) this.breathe();
-      if (this.breath) await this.breath;
-      if (task.disabled) continue;
-      const path = task.id + frame.path;
-      const begun = this.journal.get<TaskRun>(taskRunKey(path));
-      // After an exit, a replay goes back into the containers that it was leaving, for their `finally`.
-      if (this.haltIn(frame) && !(begun && this.halt?.fromInside)) break;
-      const taskRun = begun ?? this.taskRuns.create(task.id, frame, path);
-      state = worst(
-        state,
-        isFinal(taskRun.state) ? taskRun.state : await new Step(this, task, frame, path, taskRun).perform(),
-      );
-      if (!succeeded(state)) break;
-    }
-    return worst(state, this.haltIn(frame)?.state ?? state);
-  }
-
-  /** Runs the `errors` and `finally` of a flow or a container whose own tasks ended in `state`. */
-  async runHandlers(state: FinalState, owner: Pick<Task, "errors" | "finally">, frame: Frame): Promise<FinalState> {
-    if (state === "FAILED" && owner.errors.length > 0) await this.runTasks(owner.errors, frame);
-    return owner.finally.length > 0
-      ? worst(state, await this.runTasks(owner.finally, { ...frame, cleansUp: true }))
-      : state;
   }
 
   /** The halt, unless it lets the tasks of this frame run. */
@@ -214,7 +171,7 @@ export class Execution implements ExecutionFacts {
     return this.parts.surroundings.mask(this.masker ? this.masker.mask(text) : text);
   }
 
-  private hide(secret: string): void {
+  hide(secret: string): void {
     this.masker ??= createMasker();
     this.masker.remember(secret);
   }
@@ -262,9 +219,14 @@ export class Execution implements ExecutionFacts {
     followManualPause(this);
   }
 
-  /** Has the state that it shows stored soon, even if nothing else happens. */
-  stateChanged(): void {
+  /** Has what is new stored soon, even if nothing else happens. */
+  saveSoon(): void {
     this.listener.unsaved();
+  }
+
+  announce(state: State): void {
+    const change = this.parts.triggers.entering(this, state);
+    if (change) this.journal.attach(change);
   }
 
   interrupted(): void {
@@ -284,20 +246,6 @@ export class Execution implements ExecutionFacts {
     return this.taskRuns.all();
   }
 
-  private announce(state: State): void {
-    const change = this.parts.triggers.entering(this, state);
-    if (change) this.journal.attach(change);
-  }
-
-  // Tasks that wait for nothing would otherwise keep the event loop to themselves for as long as a loop lasts.
-  private breathe(): void {
-    this.breath ??= this.waits.busy(
-      nextTurn().then(() => {
-        this.breath = undefined;
-      }),
-    );
-  }
-
   private abortTasks(reason: Error): void {
     this.abort.abort(reason);
     for (const abort of this.runningTasks) abort.abort(reason);
@@ -308,12 +256,5 @@ export class Execution implements ExecutionFacts {
     for (const taskRun of this.taskRuns.restore()) this.results.record(taskRun);
     this.halt = this.journal.get<Halt>(STOP_KEY) ?? this.journal.get<Halt>(EXIT_KEY);
     followManualPause(this);
-  }
-
-  private async errorLogs(): Promise<LogLine[]> {
-    await this.journal.save();
-    const lines: LogLine[] = [];
-    for await (const line of wholeLog(this.parts.store.read, this.id)) if (line.level === "ERROR") lines.push(line);
-    return lines;
   }
 }

@@ -1,6 +1,7 @@
 import type { RetryPolicy, TaskRun } from "../model/execution.ts";
 import type { Data } from "../model/value.ts";
 import type { Branch } from "../plugin/control.ts";
+import type { Deadline } from "./deadline.ts";
 
 /** Where in the flow a list of tasks runs: what the controls around it have handed down. */
 export interface Frame {
@@ -19,13 +20,6 @@ export interface Frame {
   readonly isolatedIn?: string[];
   /** They are inside a `finally`, which only a stop from outside prevents. */
   readonly cleansUp?: boolean;
-}
-
-export interface Deadline {
-  time: number;
-  /** The `timeout` that set it, and its task. */
-  timeout: number;
-  taskId: string;
 }
 
 export function innerFrame(

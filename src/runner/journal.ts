@@ -10,6 +10,14 @@ import type { Change } from "../store/rules/index.ts";
 import type { Finish, Progress } from "../store/rules/progress.ts";
 import type { JournalRow } from "../store/schema.ts";
 
+/** What a journal needs of its execution. */
+export interface JournalOwner {
+  readonly shownState: State;
+  saveSoon(): void;
+  /** Called just before a waiting state is stored. */
+  announce(state: State): void;
+}
+
 /** An execution's memory. It gathers what is new, and stores it when that matters or along with something else. */
 export class Journal {
   readonly entries = new Map<string, unknown>();
@@ -29,9 +37,7 @@ export class Journal {
 
   constructor(
     private readonly job: RunningJob,
-    private readonly currentState: () => State,
-    private readonly onUnsaved: () => void,
-    private readonly onWaiting: (state: State) => void,
+    private readonly owner: JournalOwner,
   ) {}
 
   get<Entry>(key: string): Entry | undefined {
@@ -46,7 +52,7 @@ export class Journal {
   put(key: string, entry: unknown, json?: string): void {
     this.entries.set(key, entry);
     this.unsaved.set(key, json);
-    this.onUnsaved();
+    this.owner.saveSoon();
   }
 
   /** What has been put so far could not be recomputed, so no outside effect may follow until it is stored. */
@@ -61,19 +67,19 @@ export class Journal {
   log(line: LogLine): void {
     this.lines ??= new LogChunks();
     this.lines.add(line);
-    this.onUnsaved();
+    this.owner.saveSoon();
   }
 
   /** Stores a change in the same transaction as the entries put so far. */
   attach(change: Change): void {
     this.companions.push(change);
-    this.onUnsaved();
+    this.owner.saveSoon();
   }
 
   putParticulars(particulars: Particulars, pins?: string[]): void {
     this.particulars = particulars;
     if (pins) this.pins = [...(this.pins ?? []), ...pins];
-    this.onUnsaved();
+    this.owner.saveSoon();
   }
 
   beforeEffect(): Promise<unknown> | undefined {
@@ -121,16 +127,16 @@ export class Journal {
 
   private hasUnsaved(): boolean {
     const pending = this.unsaved.size + this.companions.length + (this.lines ? 1 : 0);
-    return pending > 0 || this.particulars !== undefined || this.currentState() !== this.storedState;
+    return pending > 0 || this.particulars !== undefined || this.owner.shownState !== this.storedState;
   }
 
   private takeProgress(): Progress {
     const { id, flow } = this.job;
-    const state = this.currentState();
+    const state = this.owner.shownState;
     const progress: Progress = { kind: "progress", flow, id, entries: this.takeEntries(), advanced: this.advanced };
     if (state !== this.storedState) progress.state = state;
     if (this.pins) progress.pins = this.pins;
-    if (progress.state && state !== "RUNNING") this.onWaiting(state);
+    if (progress.state && state !== "RUNNING") this.owner.announce(state);
     this.storedState = state;
     this.advanced = false;
     this.pins = undefined;

@@ -8,9 +8,9 @@ export function followManualPause(execution: Execution): void {
   if (!isOn || execution.paused || execution.halt) return;
   const end = (): void => {
     execution.paused = undefined;
-    execution.stateChanged();
+    execution.saveSoon();
     followManualPause(execution);
   };
   execution.paused = waits.wait({ key: signalKey(resumeSignal), shows: "PAUSED" }).then(end, end);
-  execution.stateChanged();
+  execution.saveSoon();
 }

@@ -1,17 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Task } from "../flow/compiled.ts";
-import {
-  type Attempt,
-  addAttempt,
-  attemptCount,
-  nextAttemptAt,
-  type RetryPolicy,
-  type TaskRun,
-} from "../model/execution.ts";
+import { type Attempt, addAttempt, attemptCount, type TaskRun } from "../model/execution.ts";
 import { toJson } from "../model/json.ts";
 import { isAtLeast, type LogLevel } from "../model/log.ts";
 import { describeError } from "../model/problem.ts";
-import type { FinalState, State } from "../model/states.ts";
+import { type FinalState, isFinal, type State, succeeded, worst } from "../model/states.ts";
 import type { Scope } from "../model/template.ts";
 import type { Data } from "../model/value.ts";
 import type { ControlDefinition, ControlResult } from "../plugin/control.ts";
@@ -19,11 +12,50 @@ import type { TaskDefinition } from "../plugin/task.ts";
 import { TaskError } from "../plugin/task-error.ts";
 import { taskRunKey } from "../store/journal-keys.ts";
 import { Abort } from "./abort.ts";
-import { ContainerContext, LeafContext, timedOut } from "./contexts.ts";
+import { ContainerContext, LeafContext } from "./contexts.ts";
+import { deadlineOf, timedOut } from "./deadline.ts";
 import type { Execution } from "./execution.ts";
-import type { Deadline, Frame } from "./frame.ts";
+import type { Frame } from "./frame.ts";
+import { planRetry } from "./retry.ts";
 import { ExecutionScope } from "./scope.ts";
 import { Halted, HandedOver } from "./waits.ts";
+
+/** Runs tasks in order until one fails, and gives the worst state. Those that have ended answer from the journal. */
+export async function runTasks(execution: Execution, tasks: readonly Task[], frame: Frame): Promise<FinalState> {
+  let state: FinalState = "SUCCESS";
+  let isReplay = true;
+  for (const task of tasks) {
+    const breath = execution.waits.breathe();
+    if (breath) await breath;
+    if (task.disabled) continue;
+    const path = task.id + frame.path;
+    const begun = execution.journal.get<TaskRun>(taskRunKey(path));
+    if (begun && isFinal(begun.state)) {
+      state = worst(state, begun.state);
+    } else {
+      isReplay = false;
+      // After an exit, a replay goes back into the containers that it was leaving, for their `finally`.
+      if (execution.haltIn(frame) && !(begun && execution.halt?.fromInside)) break;
+      const taskRun = begun ?? execution.taskRuns.create(task.id, frame, path);
+      state = worst(state, await new Step(execution, task, frame, path, taskRun).perform());
+    }
+    if (!succeeded(state)) break;
+  }
+  // A loop's early rounds must end as they did before the halt, or it would never reach the one that was under way.
+  return isReplay ? state : worst(state, execution.haltIn(frame)?.state ?? state);
+}
+
+/** Runs the `errors` and `finally` of a flow or a container whose own tasks ended in `state`. */
+export async function runHandlers(
+  execution: Execution,
+  state: FinalState,
+  owner: Pick<Task, "errors" | "finally">,
+  frame: Frame,
+): Promise<FinalState> {
+  if (state === "FAILED" && owner.errors.length > 0) await runTasks(execution, owner.errors, frame);
+  if (owner.finally.length === 0) return state;
+  return worst(state, await runTasks(execution, owner.finally, { ...frame, cleansUp: true }));
+}
 
 /** One task run, with all that every task has: `runIf`, attempts, `timeout`, `allowFailure` and the log. */
 export class Step {
@@ -45,6 +77,10 @@ export class Step {
   async perform(): Promise<FinalState> {
     const skipped = this.task.runIf && this.taskRun.attempts.length === 0 ? await this.checkRunIf() : undefined;
     return this.end(skipped ?? (await this.attemptUntilSettled()));
+  }
+
+  runChildren(tasks: readonly Task[], frame: Frame): Promise<FinalState> {
+    return runTasks(this.execution, tasks, frame);
   }
 
   log(level: LogLevel, text: string): void {
@@ -90,7 +126,7 @@ export class Step {
 
       const state = await this.attempt();
       if (state === "SUCCESS" && policy?.warningOnRetry && taskRun.attempts.length > 1) return "WARNING";
-      if (state !== "FAILED" || !policy || execution.haltIn(this.frame) || !this.planRetry(policy)) return state;
+      if (state !== "FAILED" || !policy || execution.haltIn(this.frame) || !planRetry(this, policy)) return state;
     }
   }
 
@@ -101,31 +137,6 @@ export class Step {
     this.taskRun.retryAt = undefined;
     // With no delay, a task that fails at once would keep the event loop to itself.
     await this.execution.waits.busy(nextTurn());
-  }
-
-  /** Gives true if this task run is to be attempted again. */
-  private planRetry(policy: RetryPolicy): boolean {
-    const { execution, taskRun } = this;
-    const now = execution.now();
-    if (policy.behavior === "CREATE_NEW_EXECUTION") {
-      const { attempts = 0, firstStartedAt = execution.createdAt } = execution.particulars.retried ?? {};
-      const retryAt = nextAttemptAt(policy, { attempts: attempts + 1, firstStartedAt, now });
-      if (retryAt !== undefined)
-        execution.exit({ state: "RETRIED", reason: "A new execution will try again.", retryAt });
-      return false;
-    }
-    taskRun.firstTriedAt ??= taskRun.attempts.at(-1)?.startedAt ?? now;
-    const retryAt = nextAttemptAt(policy, {
-      attempts: attemptCount(taskRun) - (taskRun.attemptsBeforeRestart ?? 0),
-      firstStartedAt: taskRun.firstTriedAt,
-      now,
-    });
-    if (retryAt === undefined || retryAt >= (this.frame.deadline?.time ?? Infinity)) return false;
-    taskRun.retryAt = retryAt;
-    this.show("RETRYING");
-    execution.journal.require();
-    execution.journal.noteAdvance();
-    return true;
   }
 
   private async attempt(): Promise<FinalState> {
@@ -173,7 +184,7 @@ export class Step {
     let cancelTimeout: (() => void) | undefined;
     execution.enterTask(abort);
     try {
-      const deadline = task.timeout ? await this.deadline(execution.now()) : this.frame.deadline;
+      const deadline = task.timeout ? await deadlineOf(this, execution.now()) : this.frame.deadline;
       if (deadline && deadline.time <= execution.now()) throw timedOut(deadline);
       if (deadline) cancelTimeout = execution.parts.host.clock.at(deadline.time, () => abort.abort(timedOut(deadline)));
 
@@ -193,7 +204,7 @@ export class Step {
 
   private async runControl(definition: ControlDefinition, { startedAt, reached }: Attempt): Promise<ControlResult> {
     if (reached) return { state: reached };
-    const deadline = await this.deadline(startedAt);
+    const deadline = await deadlineOf(this, startedAt);
     const config = await this.execution.waits.busy(this.task.config.render(this.scope));
     return definition.run(new ContainerContext(this, config, startedAt, deadline));
   }
@@ -206,15 +217,7 @@ export class Step {
       this.show("RUNNING");
       execution.journal.require();
     }
-    return execution.runHandlers(state, task, { ...frame, outer: frame, container: taskRun, branch: undefined });
-  }
-
-  /** The earlier of this task's own `timeout` and those of the controls around it. */
-  private async deadline(startedAt: number): Promise<Deadline | undefined> {
-    const inherited = this.frame.deadline;
-    const timeout = await this.execution.waits.busy(this.task.timeout?.render(this.scope));
-    if (timeout === undefined || (inherited && inherited.time <= startedAt + timeout)) return inherited;
-    return { time: startedAt + timeout, timeout, taskId: this.task.id };
+    return runHandlers(execution, state, task, { ...frame, outer: frame, container: taskRun, branch: undefined });
   }
 
   private end(reached: FinalState): FinalState {

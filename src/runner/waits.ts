@@ -1,9 +1,11 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Clock } from "../model/clock.ts";
 import type { MaybePromise } from "../model/value.ts";
 
 /** Leaving memory means replaying the journal later, so a long journal is worth a short stay. */
 const LINGER_MS_PER_ENTRY = 0.1;
 const LONGEST_LINGER_MS = 5000;
+const STEPS_BETWEEN_BREATHS = 200;
 
 /** Thrown into every wait when the execution is told to end. */
 export class Halted extends Error {}
@@ -41,6 +43,8 @@ export class Waits {
   private busyCount = 0;
   private pausedCount = 0;
   private retryingCount = 0;
+  private stepCount = 0;
+  private breath: MaybePromise<void> | undefined;
   private linger: NodeJS.Timeout | undefined;
   private hurried = false;
   private left = false;
@@ -70,6 +74,20 @@ export class Waits {
   exit(): void {
     this.busyCount--;
     this.leaveIfIdle();
+  }
+
+  /**
+   * Call it before each step, and await what it gives now and then. Tasks that wait for nothing would otherwise keep
+   * the event loop to themselves for as long as a loop lasts.
+   */
+  breathe(): MaybePromise<void> | undefined {
+    if (++this.stepCount % STEPS_BETWEEN_BREATHS !== 0) return this.breath;
+    this.breath ??= this.busy(
+      nextTurn().then(() => {
+        this.breath = undefined;
+      }),
+    );
+    return this.breath;
   }
 
   wait(waitFor: WaitFor): Promise<void> {

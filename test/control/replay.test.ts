@@ -75,6 +75,23 @@ describe("an execution that left memory", () => {
     });
   });
 
+  it.each([
+    ["LoopUntil", "SUCCESS"],
+    ["LoopUntil", "FAILED"],
+    ["ForEach", "FAILED"],
+  ])("finishes a waiting `finally` when the second round of a %s exits as %s", async (type, state) => {
+    const [keys, isSecond] =
+      type === "ForEach"
+        ? [{ values: [1, 2, 3] }, "{{ parent.taskrun.value == '2' }}"]
+        : [{ condition: "false", checkFrequency: { interval: "PT0S" } }, "{{ outputs.loop.iterationCount == 2 }}"];
+    const inner = group("inner", [{ id: "exit", type: "core.execution.Exit", state, runIf: isSecond }], {
+      finally: [sleep("nap", "PT1M"), step("clean")],
+    });
+    const loop = { id: "loop", type: `core.flow.${type}`, tasks: [step("round"), inner], ...keys };
+
+    expect(await outcome([loop], 2)).toMatchObject({ state, values: ["round", "clean", "round", "clean"] });
+  });
+
   it("finishes `afterExecution` when its outputs failed after an Exit", async () => {
     const keys = {
       outputs: [{ id: "total", type: "INT", value: "many" }],
