@@ -10,6 +10,8 @@ export interface ParsedDate {
   hasOffset: boolean;
 }
 
+export const LONGEST_DATE = 200;
+
 const TIME = String.raw`(?<hour>\d{1,2})(?::?(?<minute>\d\d)(?::?(?<second>\d\d(?:[.,]\d+)?))?)?\s*(?<half>[ap]m)?`;
 const OFFSET = String.raw`z|utc|gmt|(?:utc|gmt)?[+-]\d\d(?::?\d\d)?`;
 const TIME_OF_DAY = String.raw`(?:(?:t|,?\s+)${TIME}\s*(?<offset>${OFFSET})?(?:\[[\w/+-]+\])?)?`;
@@ -35,7 +37,7 @@ export function parseDate(text: string, zone = "UTC"): ParsedDate {
   const iso = `${parts.year}-${twoDigits(month)}-${twoDigits(day)}T${timeOfDay(parts)}${offset === "" ? "Z" : (offset ?? "")}`;
 
   const parsed = DateTime.fromISO(iso, { zone, setZone: true, locale: "en" });
-  if (!parsed.isValid) throw notADate(text, "is not a day and time that exists");
+  if (!parsed.isValid) throw notADate(`"${text}" is not a day and time that exists.`);
   // When clocks go back a time happens twice, and Luxon picks by today's offset. Always take the first.
   const dateTime = DateTime.min(parsed, ...parsed.getPossibleOffsets()) ?? parsed;
   return { time: dateTime.toMillis(), dateTime, hasTime: parts.hour !== undefined, hasOffset: offset !== undefined };
@@ -49,11 +51,13 @@ export function parseEndDate(text: string, zone = "UTC"): number {
 
 function partsOf(text: string): Parts {
   const trimmed = text.trim();
+  // A long run of spaces would take the patterns a time that grows with its square.
+  if (trimmed.length > LONGEST_DATE) throw notADate(`A text of ${trimmed.length} characters is too long for a date.`);
   for (const spelling of SPELLINGS) {
     const parts = spelling.exec(trimmed)?.groups;
     if (parts) return parts;
   }
-  throw notADate(text, "is not a date");
+  throw notADate(`"${text}" is not a date.`);
 }
 
 function monthAndDay(parts: Parts, text: string): { month: number; day: number } {
@@ -87,9 +91,9 @@ function timeOfDay({ hour = "0", minute = "00", second = "00", half }: Parts): s
 const monthNames = (): string[] => Info.months("long", { locale: "en" });
 const twoDigits = (number: number): string => String(number).padStart(2, "0");
 
-function notADate(text: string, why: string): TriplineError {
+function notADate(problem: string): TriplineError {
   return new TriplineError("date.invalid", {
-    problem: `"${text}" ${why}.`,
+    problem,
     fix: "Write it like 2027-03-01, 2027-03-01 09:00 or 2027-03-01T09:00:00+01:00.",
   });
 }

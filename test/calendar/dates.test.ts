@@ -37,6 +37,12 @@ describe("a date as people type it", () => {
     },
   );
 
+  it("refuses a long text by its length, without quoting it", () => {
+    expect(() => parseDate(`2027-03-01 9${" ".repeat(1_000_000)}x`)).toThrow(
+      /^A text of 1000013 characters is too long/,
+    );
+  });
+
   it("ends a bare date with its day, however long that is", () => {
     const day = parseEndDate("2027-10-31", "Europe/Berlin") - parseDate("2027-10-31", "Europe/Berlin").time;
     expect(day).toBe(25 * 3_600_000 - 1);

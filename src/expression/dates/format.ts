@@ -1,6 +1,7 @@
-import { type DateTime, Info } from "luxon";
-import { fractionOf, type Moment } from "./moment.ts";
+import { DateTime, Info } from "luxon";
+import { fractionOf, type Moment, partOf } from "./moment.ts";
 import { NAMED_PATTERNS, nameWidth, tokensOf, unknownLetter } from "./pattern.ts";
+import { isBareOffset, zoneId, zoneName } from "./zone-names.ts";
 
 type WriteField = (dateTime: DateTime, count: number, moment: Moment) => string;
 
@@ -30,8 +31,22 @@ function month(names: typeof Info.months): WriteField {
 
 const quarter = numberOrName(
   (dateTime) => dateTime.quarter,
-  ({ quarter }, count) => (count === 4 ? `${["1st", "2nd", "3rd", "4th"][quarter - 1]} quarter` : `Q${quarter}`),
+  ({ quarter }, count) => {
+    const ordinal = ["1st", "2nd", "3rd", "4th"][quarter - 1];
+    return { short: `Q${quarter}`, long: `${ordinal} quarter`, narrow: String(quarter) }[nameWidth(count)];
+  },
 );
+
+/** Days before the month's first week, which by the locale may need up to four days of its own, are in week 0. */
+function weekOfMonth(dateTime: DateTime): number {
+  const daysInWeekBefore = dateTime.startOf("month").localWeekday - 1;
+  const startsInWeekOne = 7 - daysInWeekBefore >= Info.getMinimumDaysInFirstWeek({ locale: dateTime.locale as string });
+  return Math.ceil((dateTime.day + daysInWeekBefore) / 7) - (startsInWeekOne ? 0 : 1);
+}
+
+function modifiedJulianDay({ year, month, day }: DateTime): number {
+  return DateTime.utc(year, month, day).diff(DateTime.utc(1858, 11, 17), "days").days;
+}
 
 const offset: WriteField = (dateTime, count) => {
   const text = dateTime.toFormat("ZZ");
@@ -49,7 +64,7 @@ function millisOfDay({ hour, minute, second, millisecond }: DateTime): number {
 
 /** The letters of Java's DateTimeFormatter. */
 const FIELDS: Record<string, WriteField> = {
-  G: (dateTime, count) => dateTime.toFormat(count === 4 ? "GG" : "G"),
+  G: (dateTime, count) => partOf(dateTime, "era", { era: nameWidth(count), year: "numeric" }),
   y: year((dateTime) => dateTime.year),
   u: year((dateTime) => dateTime.year),
   Y: year((dateTime) => dateTime.localWeekYear),
@@ -58,14 +73,16 @@ const FIELDS: Record<string, WriteField> = {
   M: month(Info.monthsFormat),
   L: month(Info.months),
   w: numeric((dateTime) => dateTime.localWeekNumber),
-  W: numeric((dateTime) => Math.ceil((dateTime.day + dateTime.startOf("month").localWeekday - 1) / 7)),
+  W: numeric(weekOfMonth),
   F: numeric((dateTime) => Math.ceil(dateTime.day / 7)),
   D: numeric((dateTime) => dateTime.ordinal),
   d: numeric((dateTime) => dateTime.day),
+  g: numeric(modifiedJulianDay),
   E: weekdayName,
   e: numberOrName((dateTime) => dateTime.localWeekday, weekdayName),
   c: numberOrName((dateTime) => dateTime.localWeekday, weekdayName),
   a: (dateTime) => dateTime.toFormat("a"),
+  B: (dateTime, count) => partOf(dateTime, "dayPeriod", { dayPeriod: nameWidth(count) }),
   H: numeric((dateTime) => dateTime.hour),
   k: numeric((dateTime) => dateTime.hour || 24),
   K: numeric((dateTime) => dateTime.hour % 12),
@@ -76,8 +93,9 @@ const FIELDS: Record<string, WriteField> = {
   n: (_dateTime, count, moment) => padded(Number(fractionOf(moment)), count),
   A: numeric(millisOfDay),
   N: (dateTime, count, { extraNanos }) => padded(millisOfDay(dateTime) * 1e6 + extraNanos, count),
-  V: (dateTime) => dateTime.zone.name,
-  z: (dateTime, count) => dateTime.toFormat(count === 4 ? "ZZZZZ" : "ZZZZ"),
+  V: zoneId,
+  v: (dateTime, count) => zoneName(dateTime, count === 4 ? "longGeneric" : "shortGeneric"),
+  z: (dateTime, count) => zoneName(dateTime, count === 4 ? "long" : "short"),
   O: fromGmt,
   X: offsetOrZ,
   x: offset,
@@ -95,7 +113,7 @@ function byPattern(moment: Moment, pattern: string): string {
     } else if ("letter" in token) {
       const write = FIELDS[token.letter];
       if (!write) throw unknownLetter(token.letter);
-      text += write(moment.dateTime, token.count, moment);
+      text += write(moment.dateTime, token.count, moment).padStart(token.paddedWidth);
     }
   }
   return text;
@@ -113,11 +131,16 @@ const asInstant = withFraction(DATE_TIME, "X", /\.?(?:000)*$/);
 
 function withZone(moment: Moment): string {
   const { zone } = moment.dateTime;
-  return withOffset(moment) + (zone.isUniversal && zone.name !== "UTC" ? "" : `[${zone.name}]`);
+  return withOffset(moment) + (isBareOffset(zone) ? "" : `[${zone.name}]`);
 }
 
 function byLocale(style: "full" | "long" | "medium" | "short"): (moment: Moment) => string {
-  return ({ dateTime }) => dateTime.toLocaleString({ dateStyle: style, timeStyle: style });
+  const zoneWidth = style === "full" ? "long" : "short";
+  return ({ dateTime }) =>
+    dateTime
+      .toLocaleParts({ dateStyle: style, timeStyle: style })
+      .map(({ type, value }) => (type === "timeZoneName" ? zoneName(dateTime, zoneWidth) : value))
+      .join("");
 }
 
 const NAMED_FORMATS = new Map<string, (moment: Moment) => string>([
@@ -144,8 +167,11 @@ const NAMED_FORMATS = new Map<string, (moment: Moment) => string>([
   ["short", byLocale("short")],
 ]);
 
-export function isNamedFormat(format: string): boolean {
-  return NAMED_FORMATS.has(format) || NAMED_PATTERNS.has(format);
+/** Undefined for the names of whole times, which are all among the spellings that are read with no pattern. */
+export function patternToRead(format: string): string | undefined {
+  const pattern = NAMED_PATTERNS.get(format);
+  if (pattern) return pattern.endsWith("]") ? pattern : undefined;
+  return NAMED_FORMATS.has(format) ? undefined : format;
 }
 
 /** `format` is a Java pattern or one of Kestra's names. */

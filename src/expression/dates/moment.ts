@@ -36,3 +36,8 @@ export function localeOf(name: string): string {
     throw new Fault(`There is no locale "${name}".`, "Use a tag such as en-US or fr.");
   }
 }
+
+/** One named part of the time, for the few that Luxon's own patterns lack. */
+export function partOf(dateTime: DateTime, type: string, options: Intl.DateTimeFormatOptions): string {
+  return dateTime.toLocaleParts(options).find((part) => part.type === type)?.value ?? "";
+}

@@ -3,9 +3,11 @@ import { Fault } from "../errors.ts";
 import { describeValue } from "../values/print.ts";
 import { type Moment, NANOS_PER_MILLI, nanosIn, zoneOf } from "./moment.ts";
 import { type Field, nameWidth, type Token, tokensOf, unknownLetter } from "./pattern.ts";
+import { readZoneName } from "./zone-names.ts";
 
-type Part = "year" | "month" | "day" | "ordinal" | "hour" | "minute" | "second" | "nanos" | "hoursAdded";
-type Parts = Partial<Record<Part, number>> & { zone?: Zone };
+type Part =
+  "year" | "month" | "day" | "ordinal" | "weekday" | "hour" | "hourOfHalf" | "half" | "minute" | "second" | "nanos";
+type Parts = Partial<Record<Part, number>> & { zone?: Zone; offset?: Zone };
 
 interface FieldReader {
   /** A regular expression with no group of its own. */
@@ -18,7 +20,7 @@ const NUMBERED_PARTS: Record<string, Part> = {
   L: "month",
   d: "day",
   H: "hour",
-  K: "hour",
+  K: "hourOfHalf",
   m: "minute",
   s: "second",
 };
@@ -50,26 +52,28 @@ function readerOf({ letter, count }: Field, locale: string): FieldReader {
     case "D":
       return { matches: digits(3), read: (text) => ({ ordinal: Number(text) }) };
     case "h":
-      return { matches: "1[0-2]|0?[1-9]", read: (text) => ({ hour: Number(text) % 12 }) };
+      return { matches: "1[0-2]|0?[1-9]", read: (text) => ({ hourOfHalf: Number(text) % 12 }) };
     case "k":
       return { matches: "2[0-4]|1\\d|0?[1-9]", read: (text) => ({ hour: Number(text) % 24 }) };
     case "a":
-      return oneOf(Info.meridiems({ locale }), (position) => ({ hoursAdded: position * 12 }));
+      return oneOf(Info.meridiems({ locale }), (position) => ({ half: position }));
     case "E":
-      return oneOf(Info.weekdaysFormat(nameWidth(count), { locale }), () => ({}));
+      return oneOf(Info.weekdaysFormat(nameWidth(count), { locale }), (position) => ({ weekday: position + 1 }));
     case "S":
       return { matches: digits(count), read: (text) => ({ nanos: nanosIn(text) }) };
+    case "n":
+      return { matches: digits(9), read: (text) => ({ nanos: Number(text) }) };
     case "X":
     case "x":
     case "Z":
     case "O":
       return {
         matches: OFFSET,
-        read: (text) => ({ zone: zoneOf(text.toUpperCase().replace(/(\d\d)(\d\d)$/, "$1:$2")) }),
+        read: (text) => ({ offset: zoneOf(text.toUpperCase().replace(/(\d\d)(\d\d)$/, "$1:$2")) }),
       };
     case "V":
     case "z":
-      return { matches: "[\\w/+:-]{1,40}", read: (text) => ({ zone: zoneOf(text) }) };
+      return { matches: "[\\w/+:-]{1,40}", read: (text) => ({ zone: readZoneName(text) }) };
     default:
       throw unknownLetter(letter);
   }
@@ -107,10 +111,17 @@ export function parseByPattern(text: string, pattern: string, defaultZone: Zone,
   if (!parts) throw refuse("cannot be read");
   if (parts.year === undefined) throw refuse("has no year");
 
-  const { zone = defaultZone, nanos = 0, hour = 0, hoursAdded = 0, ...units } = parts;
+  const { zone = defaultZone, offset = zone, nanos = 0, weekday, hourOfHalf, half, ...units } = parts;
+  if (hourOfHalf !== undefined && half === undefined) {
+    const fix = "Write HH for hours from 00 to 23, or add a for AM and PM.";
+    throw new Fault(`The pattern "${pattern}" reads an hour of the 12-hour clock, but not which half of the day.`, fix);
+  }
+  const hour = units.hour ?? (hourOfHalf ?? 0) + (half ?? 0) * 12;
   const millisecond = Math.floor(nanos / NANOS_PER_MILLI);
-  const dateTime = DateTime.fromObject({ ...units, hour: hour < 12 ? hour + hoursAdded : hour, millisecond }, { zone });
+  const dateTime = DateTime.fromObject({ ...units, hour, millisecond }, { zone: offset });
   if (!dateTime.isValid) throw refuse("is not a day and time that exists");
+  if (weekday !== undefined && weekday !== dateTime.weekday) throw refuse("names the wrong day of the week");
+  if (half !== undefined && half !== Math.floor(hour / 12)) throw refuse("names the wrong half of the day");
   return {
     dateTime: DateTime.min(dateTime, ...dateTime.getPossibleOffsets()) ?? dateTime,
     extraNanos: nanos % NANOS_PER_MILLI,

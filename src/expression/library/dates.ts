@@ -1,7 +1,7 @@
 import { DateTime, type DurationUnit } from "luxon";
-import { parseDate } from "../../model/dates.ts";
+import { LONGEST_DATE, parseDate } from "../../model/dates.ts";
 import { type Value, ZonedTime } from "../../model/value.ts";
-import { formatMoment, isNamedFormat } from "../dates/format.ts";
+import { formatMoment, patternToRead } from "../dates/format.ts";
 import { fractionOf, localeOf, type Moment, NANOS_PER_MILLI, nanosIn, zoneOf } from "../dates/moment.ts";
 import { parseByPattern } from "../dates/parse.ts";
 import { Fault } from "../errors.ts";
@@ -12,7 +12,6 @@ import { type Filter, filter, optionalText, type TemplateFunction, templateFunct
 import { having } from "./outside.ts";
 
 const SLOW = { cost: 1000 };
-const LONGEST_DATE = 200;
 const HOW_TO_READ = ["timeZone?", "existingFormat?", "locale?"];
 
 const WEEKDAYS = ["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"];
@@ -33,6 +32,7 @@ const UNITS: Record<string, [unit: DurationUnit | "nanos", size: number]> = {
   YEARS: ["years", 1],
   DECADES: ["years", 10],
   CENTURIES: ["years", 100],
+  MILLENNIA: ["years", 1000],
 };
 
 function checked(moment: Moment): Moment {
@@ -44,13 +44,13 @@ function checked(moment: Moment): Moment {
 function momentOf(value: Given, [timeZone, existingFormat, locale]: Given[] = []): Moment {
   const zone = zoneOf(optionalText(timeZone) ?? (value instanceof ZonedTime ? value.zone : "UTC"));
   const language = locale ? localeOf(printValue(locale)) : "en-US";
-  const pattern = optionalText(existingFormat);
+  const pattern = existingFormat ? patternToRead(printValue(existingFormat)) : undefined;
   const text = printValue(value);
 
   let moment: Moment;
   if (!(isText(value) || isInteger(value)) || text.length > LONGEST_DATE) {
     throw mismatch("a date", value);
-  } else if (pattern !== undefined && !isNamedFormat(pattern) && !(value instanceof ZonedTime)) {
+  } else if (pattern !== undefined && !(value instanceof ZonedTime)) {
     moment = parseByPattern(text, pattern, zone, language);
   } else if (isInteger(value)) {
     moment = { dateTime: DateTime.fromSeconds(Number(value), { zone }), extraNanos: 0 };
@@ -106,9 +106,7 @@ export const dateFilters: Record<string, Filter> = {
 
 /** The day and time as the value shows them: text with an offset is not moved to UTC first. */
 function onCalendar(value: Given): DateTime {
-  return typeof value === "string" && value.length <= LONGEST_DATE
-    ? parseDate(value).dateTime
-    : momentOf(value).dateTime;
+  return typeof value === "string" ? parseDate(value).dateTime : momentOf(value).dateTime;
 }
 
 function calendarFunction(parameters: string[], read: (date: DateTime, args: Given[]) => Value): TemplateFunction {

@@ -60,6 +60,7 @@ export function printNumber(value: Numeric): string {
   if (isInteger(value)) return String(value);
   const number = Number(magnitude(value));
   if (!Number.isFinite(number)) return String(number);
+  if (Object.is(number, -0)) return "-0.0";
   const size = Math.abs(number);
   if (size === 0 || (size >= 1e-3 && size < 1e7)) return withPoint(String(number));
   const [digits = "", exponent] = number.toExponential().split("e");
