@@ -6,8 +6,7 @@ import type { Host } from "../plugin/ports.ts";
 import { entraFields, entraIdentity } from "./azure.ts";
 import { cachedClient, settingsOf } from "./client-cache.ts";
 import { cloudRequest, requestTimeoutField } from "./cloud-request.ts";
-import { createHttpClient } from "./http/client.ts";
-import { onAbortOf } from "./http/message.ts";
+import { fetchText } from "./http/fetch-text.ts";
 
 export const factoryFields = {
   subscriptionId: z.string().min(1).optional().describe("The factory's subscription."),
@@ -88,21 +87,24 @@ export class Factory {
     return this.send(await this.signIn(), "GET", pathOf(["pipelineruns", runId]));
   }
 
+  /** The pipelines that the run has started are cancelled too. By default Azure lets them go on. */
   async cancelRun(runId: string): Promise<FactoryReply> {
-    return this.send(await this.signIn(), "POST", pathOf(["pipelineruns", runId, "cancel"]), "{}");
+    const path = `${pathOf(["pipelineruns", runId, "cancel"])}?isRecursive=true`;
+    return this.send(await this.signIn(), "POST", path, "{}");
   }
 
   private async send(token: string, method: string, path: string, body?: string): Promise<FactoryReply> {
+    const url = new URL(this.base + path);
+    url.searchParams.set("api-version", this.apiVersion);
     const request = {
-      url: `${this.base}${path}?api-version=${this.apiVersion}`,
+      url: url.href,
       method,
       headers: { authorization: `Bearer ${token}` },
       contentType: "application/json",
       body,
       options: { followRedirects: false },
     };
-    const deadline = AbortSignal.timeout(this.config.requestTimeout);
-    const reply = await this.host.shared(createHttpClient).text(request, onAbortOf(deadline));
+    const reply = await fetchText(this.host, request, AbortSignal.timeout(this.config.requestTimeout));
     const { runId, status, message, error } = readBody(reply.body);
     return { code: reply.code, runId, status, message: error?.message ?? message ?? "" };
   }

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { buildRequest } from "../connectors/http/build-request.ts";
-import { createHttpClient } from "../connectors/http/client.ts";
 import { describeReply } from "../connectors/http/errors.ts";
-import { onAbortOf } from "../connectors/http/message.ts";
+import { fetchText } from "../connectors/http/fetch-text.ts";
 import { checkRequest, replyFields, requestFields } from "../connectors/http/request-fields.ts";
 import { deferred, duration, isTruthy } from "../plugin/fields.ts";
 import { defineTrigger } from "../plugin/trigger.ts";
@@ -38,7 +37,7 @@ export const httpTrigger = defineTrigger({
 
   async poll({ config, host, signal, emit, healthy }) {
     const request = await buildRequest(config);
-    const reply = await host.shared(createHttpClient).text(request, onAbortOf(signal));
+    const reply = await fetchText(host, request, signal);
     const { code, headers, body } = reply;
 
     const holds = config.responseCondition

@@ -109,7 +109,7 @@ describe("azure.datafactory.CreateRun", () => {
     expect(await finished(id)).toMatchObject({ state: "SUCCESS", out: { runId: "run-2" } });
   });
 
-  it("cancels the run when its timeout passes", async () => {
+  it("cancels the run and its child runs when its timeout passes", async () => {
     const { factory, begin, finished, pass, asked } = await setUp("InProgress", { ...NAMES, timeout: "PT10S" });
     const id = await begin();
     await asked(2);
@@ -117,7 +117,10 @@ describe("azure.datafactory.CreateRun", () => {
     await pass("PT10S");
 
     expect((await finished(id)).error).toContain("timeout");
-    expect(factory.requests.at(-1)).toMatchObject({ method: "POST", url: expect.stringContaining("/run-1/cancel?") });
+    expect(factory.requests.at(-1)).toMatchObject({
+      method: "POST",
+      url: expect.stringContaining("/run-1/cancel?isRecursive=true&api-version="),
+    });
   });
 
   it("gives up on a run that it cannot read for an hour", async () => {

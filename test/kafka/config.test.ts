@@ -21,10 +21,12 @@ tasks:
       bootstrap.servers: "{{ envs.brokers }}"
       security.protocol: sasl_ssl
       sasl.mechanism: GSSAPI
+      sasl.username: me
       linger.ms: 5
       auto.ofset.reset: earliest
 `);
     expect(problems.map(({ severity, problem, fix }) => `${severity} ${problem} ${fix}`)).toEqual([
+      expect.stringMatching(/^error .*the user or the password is missing/),
       expect.stringMatching(/^error .*"sasl.mechanism".*PLAIN, SCRAM-SHA-256/),
       expect.stringMatching(/^warning .*"linger.ms" has no effect/),
       expect.stringMatching(/^warning .*Did you mean "auto.offset.reset"/),
@@ -40,7 +42,7 @@ tasks:
       username: "me",
       password: 'a"b;',
     });
-    expect(() => saslOptions(readProperties(given))).toThrow("Set security.protocol to SASL_SSL");
+    expect(() => readProperties(given)).toThrow("Set security.protocol to SASL_SSL");
   });
 });
 

@@ -26,6 +26,8 @@ async function startGuardedKafka() {
     { stdio: "ignore" },
   );
   writeFileSync(keystore, readFileSync(key, "utf8") + readFileSync(certificate, "utf8"));
+  const bundle = ["pkcs12", "-export", "-in", keystore, "-passout", "pass:store"];
+  const pkcs12 = execFileSync("openssl", bundle).toString("base64");
   const guarded = `127.0.0.1:${await freePort()}`;
   const kafka = await startKafka({
     listeners: [`SASL_SSL://${guarded}`],
@@ -36,8 +38,9 @@ async function startGuardedKafka() {
       "ssl.truststore.type": "PEM",
       "ssl.truststore.location": certificate,
       "listener.name.sasl_ssl.ssl.client.auth": "required",
-      "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",
+      "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
       "listener.name.sasl_ssl.plain.sasl.jaas.config": `${LOGIN}.plain.PlainLoginModule required user_reader="pass word";`,
+      "listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config": `${LOGIN}.scram.ScramLoginModule required;`,
       "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": `${LOGIN}.scram.ScramLoginModule required;`,
       "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
       "allow.everyone.if.no.acl.found": "true",
@@ -53,7 +56,7 @@ async function startGuardedKafka() {
     "sasl.jaas.config": `${LOGIN}.plain.PlainLoginModule required username="reader" password="pass word";`,
     ...FROM_THE_START,
   };
-  return { ...kafka, properties };
+  return { ...kafka, properties, pkcs12 };
 }
 
 describe.skipIf(await lacks("kafka"))("a Kafka trigger in trouble", { timeout: 180_000 }, () => {
@@ -64,20 +67,11 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger in trouble", { timeout: 1
   afterAll(() => kafka?.[Symbol.asyncDispose]());
 
   it("connects over TLS with PLAIN or SCRAM, and says so when the password or the certificate is wrong", async () => {
-    const user = [
-      "--entity-type",
-      "users",
-      "--entity-name",
-      "writer",
-      "--add-config",
-      "SCRAM-SHA-512=[password=other]",
-    ];
-    await runKafkaTool("org.apache.kafka.tools.ConfigCommand", [
-      "--bootstrap-server",
-      kafka.broker,
-      "--alter",
-      ...user,
-    ]);
+    for (const [user, mechanism] of Object.entries({ small: "SCRAM-SHA-256", large: "SCRAM-SHA-512" })) {
+      const change = `--alter --entity-type users --entity-name ${user} --add-config ${mechanism}=[password=other]`;
+      const args = ["--bootstrap-server", kafka.broker, ...change.split(" ")];
+      await runKafkaTool("org.apache.kafka.tools.ConfigCommand", args);
+    }
     const topic = await newTopic(kafka);
     await topic.send("a");
     const flowWith = (id: string, own: object) => ({
@@ -87,13 +81,15 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger in trouble", { timeout: 1
     await using service = await startService();
     await service.deploy(
       flowWith("plain", {}),
-      flowWith("scram", { "sasl.mechanism": "SCRAM-SHA-512", "sasl.username": "writer", "sasl.password": "other" }),
+      flowWith("scram256", { "sasl.mechanism": "SCRAM-SHA-256", "sasl.username": "small", "sasl.password": "other" }),
+      flowWith("scram512", { "sasl.mechanism": "SCRAM-SHA-512", "sasl.username": "large", "sasl.password": "other" }),
+      flowWith("pkcs12", { "ssl.keystore.location": kafka.pkcs12, "ssl.keystore.password": "store" }),
       flowWith("password", { "sasl.password": "wrong" }),
       flowWith("trust", { "ssl.truststore.certificates": undefined }),
     );
     await expect
       .poll(async () => (await service.events()).map(({ flow }) => flow).sort())
-      .toEqual(["test/plain", "test/scram"]);
+      .toEqual(["test/pkcs12", "test/plain", "test/scram256", "test/scram512"]);
     await expect
       .poll(async () => (await service.trigger("read", "test/password")).lastError)
       .toMatch(/authentication failed/i);
@@ -126,14 +122,15 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger in trouble", { timeout: 1
     await expect.poll(() => service.trigger("read")).toMatchObject({ failingSince: null });
   });
 
-  it("reads past the gaps that compaction leaves", async () => {
+  it("reads past the gaps and the empty batches that compaction leaves", async () => {
     const settings = { "cleanup.policy": "compact", "segment.ms": "1", "min.cleanable.dirty.ratio": "0" };
     const topic = await newTopic({ ...kafka, settings });
-    await topic.send(
-      { key: "kept", value: "a" },
-      { key: "replaced", value: "old" },
-      { key: "replaced", value: "older" },
-    );
+    await topic.send({ key: "kept", value: "a" }, { key: "replaced", value: "older" });
+    // The last batch of such a producer stays, even once it has no record left.
+    const idempotent = topic.kafka.producer({ idempotent: true });
+    await idempotent.connect();
+    await idempotent.send({ topic: topic.name, messages: [{ key: "replaced", value: "old" }] });
+    await idempotent.disconnect();
     await topic.send({ key: "replaced", value: "b" });
     await using service = await startService();
     await service.deploy({
@@ -163,7 +160,7 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger in trouble", { timeout: 1
     await writeFlows(cwd, [
       { id: "single", triggers: [topic.trigger({ properties })], tasks },
       { id: "batched", triggers: [batched], tasks },
-    ] as any);
+    ]);
     const values = Array.from({ length: 1200 }, (_, n) => String(n));
 
     await topic.send(...values.slice(0, 900));

@@ -36,6 +36,7 @@ export async function newTopic({ partitions = 1, broker = "", settings = {} as R
   const properties = { "bootstrap.servers": address };
   return {
     name,
+    kafka,
     admin,
     properties,
     create,
@@ -45,7 +46,7 @@ export async function newTopic({ partitions = 1, broker = "", settings = {} as R
         messages: messages.map((each) => (typeof each === "string" ? { value: each } : each)),
       }),
     /** The trigger "read" on this topic, in a group of the topic's name. */
-    trigger: ({ properties: more, ...keys }: Record<string, any> = {}) => ({
+    trigger: ({ properties: more, ...keys }: { properties?: object; [key: string]: unknown } = {}) => ({
       id: "read",
       type: "kafka.RealtimeTrigger",
       topic: name,

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import avro from "avsc";
-import { describe, expect, it, vi } from "vitest";
+import Broker from "kafkajs/src/broker/index.js";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { parseIon } from "../../src/model/ion.ts";
 import { startHttpServer } from "../support/http-server.ts";
 import { storedFile } from "../support/one-task.ts";
@@ -34,6 +35,25 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger", { timeout: 120_000 }, (
     await expect.poll(() => started(service, "key", "test/whole")).toEqual(keys);
     expect((await started(service, "value", "test/flow")).slice(0, 4)).toEqual(Array(4).fill("x".repeat(200_000)));
     await expect.poll(() => service.trigger("read")).toMatchObject({ lag: 0 });
+  });
+
+  it("skips no record when the broker answers with none though it has some, as slow tiered storage does", async () => {
+    const topic = await newTopic();
+    await topic.send("a", "b", "c");
+    const { fetch } = Broker.prototype;
+    let emptyAnswers = 2;
+    const slow = vi.spyOn(Broker.prototype, "fetch").mockImplementation(async function (request) {
+      const answer = await fetch.call(this, request);
+      if (emptyAnswers-- > 0) answer.responses[0].partitions[0].messages = [];
+      return answer;
+    });
+    onTestFinished(() => slow.mockRestore());
+    await using service = await startService();
+    await service.deploy({ triggers: [topic.trigger({ properties: FROM_THE_START })] });
+    await expect.poll(topic.committed).toBe(3);
+
+    expect(emptyAnswers).toBeLessThan(0);
+    expect(await started(service)).toEqual(["a", "b", "c"]);
   });
 
   it("begins at the end once, and keeps what it cannot decode or filters out without stopping", async () => {
@@ -174,7 +194,7 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger", { timeout: 120_000 }, (
     await expect.poll(() => started(service, "value", "test/flow")).toEqual(["order"]);
   });
 
-  it("reads Avro through a registry, and waits out a registry that is down", async () => {
+  it("reads Avro through whichever registry answers, and waits while none does", async () => {
     const fields = [
       { name: "id", type: "long" },
       { name: "note", type: ["null", "string"], default: null },
@@ -184,12 +204,17 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger", { timeout: 120_000 }, (
     ];
     const schema = JSON.stringify({ type: "record", name: "Order", fields });
     let isUp = false;
+    let knowsSchema8 = false;
     const registry = await startHttpServer((response, { url }) => {
       if (!isUp) return response.writeHead(503).end("starting");
-      if (url.endsWith("/ids/8")) return response.writeHead(404).end('{"error_code":40403}');
+      if (url.endsWith("/ids/8") && !knowsSchema8) return response.writeHead(404).end('{"error_code":40403}');
       return response.end(JSON.stringify({ id: 7, schema }));
     });
-    const serdeProperties = { "schema.registry.url": registry.url, "basic.auth.user.info": "me:pass" };
+    const broken = await startHttpServer((response) => response.writeHead(500).end());
+    const serdeProperties = {
+      "schema.registry.url": `${broken.url}, ${registry.url}/`,
+      "basic.auth.user.info": "me:pass",
+    };
     const topic = await newTopic();
     const order = { id: 1, note: "rush", amount: { double: 1.5 }, at: 1893456000000, price: Buffer.from([0xfb, 0x1e]) };
     const framed = (id: number) => ({
@@ -235,6 +260,10 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger", { timeout: 120_000 }, (
       reason: expect.stringMatching(/no schema 8/),
     });
     expect(registry.requests.at(-1)?.headers.authorization).toBe(`Basic ${btoa("me:pass")}`);
+
+    knowsSchema8 = true;
+    await topic.send(framed(8));
+    await expect.poll(() => started(service)).toHaveLength(3);
   });
 
   it("polls records into files, each in one file even when a commit is lost", async () => {

@@ -47,10 +47,3 @@ export interface HttpReply<Body> {
 
 /** Registers a listener for the news that the reply is no longer wanted. */
 export type OnAbort = (listener: (reason: Error) => void) => void;
-
-export function onAbortOf(signal: AbortSignal): OnAbort {
-  return (listener) => {
-    if (signal.aborted) listener(signal.reason);
-    else signal.addEventListener("abort", () => listener(signal.reason), { once: true });
-  };
-}

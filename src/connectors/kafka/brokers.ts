@@ -45,6 +45,11 @@ export function offsetsIn(topics: { topic: string; partitions: { partition: numb
   return new Map(entries.filter(([, offset]) => offset >= 0));
 }
 
+interface FetchedTopic {
+  topicName: string;
+  partitions: FetchedPartition[];
+}
+
 interface UntypedCluster {
   brokerPool: { findConnectedBroker(): Promise<Broker> };
 }
@@ -114,13 +119,16 @@ export class Brokers {
     return offsetsIn((await Promise.all(asks)).flat());
   }
 
-  /** Reads on from `positions`, in partitions that share a leader. It waits a moment if there is nothing. */
+  /**
+   * Reads on from `positions`, in partitions that share a leader. It waits a moment if there is nothing.
+   * A partition may come back empty though it has more.
+   */
   async fetch(partitions: readonly Partition[], positions: Offsets): Promise<Fetched[]> {
     const { properties } = this.client;
     const positionOf = (partition: Partition): number => positions.get(partitionKey(partition)) ?? 0;
     const maxBytes = properties["max.partition.fetch.bytes"];
     const broker = await this.broker(partitions[0]?.leader ?? -1);
-    const { responses, clientSideThrottleTime } = await broker.fetch({
+    const { responses } = await broker.fetch({
       isolationLevel: this.isolationLevel,
       maxWaitTime: properties["fetch.max.wait.ms"],
       minBytes: properties["fetch.min.bytes"],
@@ -128,24 +136,13 @@ export class Brokers {
       topics: byTopic(partitions, (partition) => ({ fetchOffset: String(positionOf(partition)), maxBytes })),
     });
 
-    const fetched: Fetched[] = [];
-    for (const { topicName, partitions: answers } of responses as {
-      topicName: string;
-      partitions: FetchedPartition[];
-    }[]) {
-      for (const answer of answers) {
-        const partition = partitions.find((each) => each.topic === topicName && each.partition === answer.partition);
-        if (!partition) continue;
-        const position = positionOf(partition);
-        const read = committedRecords(partition, answer, position);
-        const end = Number(this.isolationLevel === 1 ? answer.lastStableOffset : answer.highWatermark);
-        // Nothing came though there is more: either the answer was full, or compaction left batches with no record.
-        const isStuck = read.next === position && position < end && !clientSideThrottleTime;
-        if (isStuck && partitions.length > 1) fetched.push(...(await this.fetch([partition], positions)));
-        else fetched.push(isStuck ? { ...read, next: position + 1 } : read);
-      }
-    }
-    return fetched;
+    const asked = new Map(partitions.map((partition) => [partitionKey(partition), partition]));
+    return (responses as FetchedTopic[]).flatMap(({ topicName: topic, partitions: answers }) =>
+      answers.flatMap((answer) => {
+        const partition = asked.get(partitionKey({ topic, partition: answer.partition }));
+        return partition ? committedRecords(partition, answer, positionOf(partition)) : [];
+      }),
+    );
   }
 
   // kafkajs's own way of finding it hides why a broker refused.

@@ -1,10 +1,12 @@
+import { TriplineError } from "../../model/problem.ts";
 import { type Data, ZonedTime } from "../../model/value.ts";
-import { groupBy, type Offsets, partitionKey } from "./brokers.ts";
+import { groupBy, type Offsets, type Partition, partitionKey } from "./brokers.ts";
 import type { Decoded, Decoder } from "./decode.ts";
 import type { Assignment, Subscription } from "./subscription.ts";
 
 /** Past this, a poll ends early: what cannot be decoded is held in memory. */
 const MOST_UNDECODED = 1000;
+const LONGEST_STALL_MS = 60_000;
 
 export interface DrainLimits {
   maxRecords?: number;
@@ -32,9 +34,12 @@ export class Drain {
     const { maxRecords = Infinity, maxDuration = Infinity, pollDuration } = this.limits;
     const startedAt = performance.now();
     const elapsed = (): number => performance.now() - startedAt;
+    let advancedAt = startedAt;
     const advance = (key: string, offset: number): void => {
-      if (offset > (positions.get(key) ?? 0)) this.reached.set(key, offset);
+      if (offset <= (positions.get(key) ?? 0)) return;
+      this.reached.set(key, offset);
       positions.set(key, offset);
+      advancedAt = performance.now();
     };
 
     do {
@@ -44,6 +49,7 @@ export class Drain {
       const waitsForFirst = this.reached.size === 0 && elapsed() < pollDuration;
       const wanted = behind.length === 0 && waitsForFirst ? own : behind;
       if (wanted.length === 0) return;
+      if (performance.now() - advancedAt > pollDuration + LONGEST_STALL_MS) throw stalled(wanted);
       const fetches = [...groupBy(wanted, ({ leader }) => leader).values()].map((partitions) =>
         this.subscription.brokers.fetch(partitions, positions),
       );
@@ -63,6 +69,14 @@ export class Drain {
       }
     } while (this.count < maxRecords && elapsed() < maxDuration);
   }
+}
+
+function stalled(partitions: Partition[]): TriplineError {
+  return new TriplineError("kafka.stalled", {
+    problem: `The broker has more records in ${partitions.map(partitionKey).join(", ")}, but has sent none for a minute.`,
+    fix: "Check its quotas and its tiered storage. Nothing was committed.",
+    kind: "unavailable",
+  });
 }
 
 export function rowOf({ data }: Decoded): Data {

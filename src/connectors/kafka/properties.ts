@@ -4,6 +4,7 @@ import { TriplineError } from "../../model/problem.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { type Data, isData } from "../../model/value.ts";
 import type { ConfigProblem } from "../../plugin/definition.ts";
+import { securityProblem } from "./security-rules.ts";
 
 const count = (fallback: number): z.ZodType<number> => z.coerce.number().int().min(0).default(fallback);
 const text = z.string().optional();
@@ -66,11 +67,13 @@ export const propertiesField = z
 
 export function readProperties(given: Record<string, string>): Properties {
   const { data, error } = honoured.safeParse(given);
-  if (data) return data;
-  const problem = error.issues
-    .map(({ path, message }) => `The Kafka property "${String(path[0])}": ${message}`)
-    .join(" ");
-  throw new TriplineError("kafka.bad-property", { problem });
+  if (error) {
+    const faults = error.issues.map(({ path, message }) => `The Kafka property "${String(path[0])}": ${message}`);
+    throw new TriplineError("kafka.bad-property", { problem: faults.join(" ") });
+  }
+  const unsafe = securityProblem(data);
+  if (unsafe) throw new TriplineError(unsafe.code, unsafe);
+  return data;
 }
 
 function ignoredProperties(given: object): string[] {
@@ -98,4 +101,7 @@ export function checkProperties({ properties }: Data, report: (problem: ConfigPr
     const problem = `The Kafka property "${name}" cannot be used like this.`;
     report({ code: "kafka.bad-property", path: ["properties", name], problem, fix: message });
   }
+  const { data: protocol } = honoured.pick({ "security.protocol": true }).safeParse(written);
+  const unsafe = protocol && securityProblem({ ...written, ...protocol });
+  if (unsafe) report(unsafe);
 }

@@ -1,5 +1,12 @@
 import type { Partition } from "./brokers.ts";
 
+export interface BatchContext {
+  firstOffset: string;
+  lastOffsetDelta: number;
+  producerId: string;
+  inTransaction: boolean;
+}
+
 /** A record as kafkajs decodes it. */
 export interface RawRecord {
   offset: string;
@@ -8,13 +15,11 @@ export interface RawRecord {
   value: Buffer | null;
   headers: Record<string, Buffer | null | (Buffer | null)[]>;
   isControlRecord: boolean;
-  batchContext: { firstOffset: string; lastOffsetDelta: number; producerId: string; inTransaction: boolean };
+  batchContext: BatchContext;
 }
 
 export interface FetchedPartition {
   partition: number;
-  highWatermark: string;
-  lastStableOffset: string;
   abortedTransactions: { producerId: string; firstOffset: string }[];
   messages: RawRecord[];
 }
@@ -24,6 +29,11 @@ export interface Fetched {
   records: RawRecord[];
   /** Where to read on. Offsets have gaps, so it may lie well past the last record. */
   next: number;
+}
+
+/** Stands for a batch that has no record. It lies before every position, so all it does is to move `next` on. */
+export function placeholderFor(batchContext: BatchContext): RawRecord {
+  return { offset: "-1", timestamp: "0", key: null, value: null, headers: {}, isControlRecord: false, batchContext };
 }
 
 /** The records from `position` on, without transactions' markers and what was aborted. */

@@ -3,14 +3,14 @@ import { TriplineError } from "../../model/problem.ts";
 import { type Data, isData, type Value } from "../../model/value.ts";
 import type { ConfigProblem } from "../../plugin/definition.ts";
 import type { Host } from "../../plugin/ports.ts";
-import { createHttpClient } from "../http/client.ts";
-import { onAbortOf } from "../http/message.ts";
+import { fetchText } from "../http/fetch-text.ts";
 import { type AvroSchema, compileAvro } from "./avro.ts";
 
 const URL_PROPERTY = "schema.registry.url";
 const USER_PROPERTIES = ["basic.auth.user.info", "schema.registry.basic.auth.user.info"];
 const HONOURED = [URL_PROPERTY, ...USER_PROPERTIES, "basic.auth.credentials.source", "bearer.auth.token"];
 const NO_SUCH_SCHEMA = 40403;
+const LONGEST_SILENCE_MS = 30_000;
 /** A zero, then the schema's id. */
 const HEADER_BYTES = 5;
 
@@ -30,6 +30,10 @@ export function checkSerdeProperties({ serdeProperties }: Data, report: (problem
 
 /** The registry is at fault, not the record, so the record must be read again later. */
 export class RegistryError extends TriplineError {}
+
+function registryError(problem: string, cause?: unknown): RegistryError {
+  return new RegistryError("kafka.registry", { problem, fix: `Check ${URL_PROPERTY} in serdeProperties.`, cause });
+}
 
 /** Avro in Confluent's framing, with the schemas from a registry. */
 export class Registry {
@@ -60,34 +64,43 @@ export class Registry {
 
   private async fetchSchema(id: number): Promise<AvroSchema> {
     const { schema, schemaType = "AVRO" } = await this.ask(`schemas/ids/${id}`);
-    if (typeof schema !== "string") throw new Error(`the registry has no schema ${id}`);
+    if (typeof schema !== "string") {
+      // It may yet be registered or restored, and the records that follow should then be read.
+      this.schemas.delete(id);
+      throw new Error(`the registry has no schema ${id}`);
+    }
     if (schemaType !== "AVRO") throw new Error(`schema ${id} is ${schemaType}`);
     return compileAvro(schema);
   }
 
+  /** Tries each of the registry's addresses in turn, as Confluent's client does. */
   private async ask(path: string, body?: Data): Promise<Data> {
-    const base = this.properties[URL_PROPERTY]?.split(",")[0]?.trim().replace(/\/$/, "");
-    const fail = (problem: string, cause?: unknown): never => {
-      throw new RegistryError("kafka.registry", { problem, fix: `Check ${URL_PROPERTY} in serdeProperties.`, cause });
-    };
-    if (!base) return fail("AVRO needs a schema registry.");
+    let failure: unknown = registryError("AVRO needs a schema registry.");
+    for (const address of this.properties[URL_PROPERTY]?.match(/[^\s,]+/g) ?? []) {
+      try {
+        return await this.askAt(`${address.replace(/\/$/, "")}/${path}`, body);
+      } catch (error) {
+        failure = error;
+      }
+    }
+    throw failure;
+  }
+
+  private async askAt(url: string, body?: Data): Promise<Data> {
     const request = {
-      url: `${base}/${path}`,
+      url,
       method: body ? "POST" : "GET",
       headers: this.authorization(),
       contentType: "application/vnd.schemaregistry.v1+json",
       body: body && JSON.stringify(body),
+      options: { timeout: { readIdleTimeout: LONGEST_SILENCE_MS } },
     };
-    const reply = await this.host
-      .shared(createHttpClient)
-      .text(request, onAbortOf(this.signal))
-      .catch((cause: Error) => fail(`The schema registry cannot be reached: ${cause.message}`, cause));
-    const answer: Data | undefined = await new Response(reply.body).json().then(
-      (json) => json as Data,
-      () => undefined,
-    );
+    const reply = await fetchText(this.host, request, this.signal).catch((cause: Error) => {
+      throw registryError(`The schema registry cannot be reached: ${cause.message}`, cause);
+    });
+    const answer = (await new Response(reply.body).json().catch(() => undefined)) as Data | undefined;
     if (answer && (reply.code === 200 || answer.error_code === NO_SUCH_SCHEMA)) return answer;
-    return fail(`The schema registry answered ${reply.code}: ${reply.body.slice(0, 200)}`);
+    throw registryError(`The schema registry answered ${reply.code}: ${reply.body.slice(0, 200)}`);
   }
 
   private authorization(): Record<string, string> {

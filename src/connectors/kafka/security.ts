@@ -3,18 +3,12 @@ import type { ConnectionOptions } from "node:tls";
 import type { SASLOptions } from "kafkajs";
 import { TriplineError } from "../../model/problem.ts";
 import type { Properties } from "./properties.ts";
+import { NO_LOGIN, usesSasl, usesTls } from "./security-rules.ts";
 
 const PEM_BLOCK = /(-----BEGIN [^-]+-----)([^-]+)(-----END [^-]+-----)/g;
 
 export async function tlsOptions(properties: Properties): Promise<ConnectionOptions | undefined> {
-  if (!properties["security.protocol"].endsWith("SSL")) {
-    refuseUnused(
-      properties,
-      ["ssl.truststore.certificates", "ssl.truststore.location", "ssl.keystore.key", "ssl.keystore.location"],
-      "SSL or SASL_SSL",
-    );
-    return undefined;
-  }
+  if (!usesTls(properties)) return undefined;
   const truststore = await readStore(properties["ssl.truststore.location"]);
   const keystore = await readStore(properties["ssl.keystore.location"]);
   const keystorePem = keystore?.includes("-----BEGIN") ? keystore.toString() : undefined;
@@ -24,12 +18,14 @@ export async function tlsOptions(properties: Properties): Promise<ConnectionOpti
       fix: "Export them with `keytool -list -rfc -keystore FILE`.",
     });
   }
+  const isPkcs12 = keystore !== undefined && keystorePem === undefined;
+  const { "ssl.key.password": keyPassword, "ssl.keystore.password": storePassword } = properties;
   const options: ConnectionOptions = {
     ca: withLineBreaks(properties["ssl.truststore.certificates"] ?? truststore?.toString()),
     cert: withLineBreaks(properties["ssl.keystore.certificate.chain"]) ?? keystorePem,
     key: withLineBreaks(properties["ssl.keystore.key"]) ?? keystorePem,
-    pfx: keystorePem ? undefined : keystore,
-    passphrase: properties["ssl.key.password"] ?? properties["ssl.keystore.password"],
+    pfx: isPkcs12 ? keystore : undefined,
+    passphrase: isPkcs12 ? (storePassword ?? keyPassword) : (keyPassword ?? storePassword),
   };
   if (properties["ssl.endpoint.identification.algorithm"] === "") options.checkServerIdentity = () => undefined;
   return options;
@@ -54,19 +50,11 @@ function withLineBreaks(pem: string | undefined): string | undefined {
 }
 
 export function saslOptions(properties: Properties): SASLOptions | undefined {
-  if (!properties["security.protocol"].startsWith("SASL")) {
-    refuseUnused(properties, ["sasl.jaas.config", "sasl.username", "sasl.password"], "SASL_SSL or SASL_PLAINTEXT");
-    return undefined;
-  }
+  if (!usesSasl(properties)) return undefined;
   const jaas = properties["sasl.jaas.config"] ?? "";
   const username = properties["sasl.username"] ?? jaasOption(jaas, "username");
   const password = properties["sasl.password"]?.trim() ?? jaasOption(jaas, "password");
-  if (username === undefined || password === undefined) {
-    throw new TriplineError("kafka.no-credentials", {
-      problem: `security.protocol is ${properties["security.protocol"]}, but no user and password are given.`,
-      fix: "Set sasl.username and sasl.password, or sasl.jaas.config.",
-    });
-  }
+  if (username === undefined || password === undefined) throw new TriplineError(NO_LOGIN.code, NO_LOGIN);
   return { mechanism: properties["sasl.mechanism"].toLowerCase(), username, password } as SASLOptions;
 }
 
@@ -74,14 +62,4 @@ function jaasOption(jaas: string, name: string): string | undefined {
   const [, , quoted, bare] =
     new RegExp(`\\b${name}\\s*=\\s*(?:(["'])((?:\\\\.|(?!\\1).)*)\\1|([^\\s;]+))`, "s").exec(jaas) ?? [];
   return quoted?.replace(/\\(.)/g, "$1").trim() ?? bare;
-}
-
-// Connecting without them would be less safe than the author believes.
-function refuseUnused(properties: Properties, names: (keyof Properties)[], protocols: string): void {
-  const unused = names.find((name) => properties[name] !== undefined);
-  if (!unused) return;
-  throw new TriplineError("kafka.unused-security", {
-    problem: `${unused} is set, but security.protocol is ${properties["security.protocol"]}.`,
-    fix: `Set security.protocol to ${protocols}.`,
-  });
 }
