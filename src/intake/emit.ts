@@ -3,6 +3,7 @@ import { maskValue } from "../model/masking.ts";
 import type { SourceEvent } from "../plugin/trigger.ts";
 import type { Admit } from "../store/rules/admit.ts";
 import type { CommitOptions } from "../store/store.ts";
+import { mayPack, pack } from "./batches/packing.ts";
 import type { BoundTrigger } from "./bound-trigger.ts";
 import type { IntakeParts } from "./parts.ts";
 import { type PreparedEvent, prepareEvent } from "./prepare.ts";
@@ -18,7 +19,14 @@ export async function emit(
   if (events.length > 0) parts.checkRoom();
   const prepared: PreparedEvent[] = [];
   for (const event of events) prepared.push(await prepareEvent(parts, bound, event));
-  return admitPrepared(parts, bound, prepared, position, options);
+  const packed = mayPack(bound, events) && pack(bound, events, prepared, parts.host.clock.now() + parts.retention);
+  if (!packed || !(await parts.store.commit(packed, options))) {
+    return admitPrepared(parts, bound, prepared, position, options);
+  }
+  // The source is not acknowledged before these are stored too, and the packed ones would then be duplicates.
+  const refused = prepared.filter(({ event }) => !event.batch);
+  if (refused.length > 0 || position) await admitPrepared(parts, bound, refused, position, options);
+  return prepared.map(({ event }) => ({ eventId: event.id, outcome: "BATCHED", ...event.refusal }));
 }
 
 export function admitChange(

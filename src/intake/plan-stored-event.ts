@@ -1,7 +1,7 @@
 import type { Flow, Trigger } from "../flow/compiled.ts";
 import { type PlannedExecution, triggerVariables } from "../flow/new-execution.ts";
 import { FlowScope } from "../flow/scope.ts";
-import { BATCH_JSON_START, isBatch } from "../model/batch.ts";
+import { BATCH_JSON_START, isBatch, memberIds } from "../model/batch.ts";
 import type { Particulars } from "../model/execution.ts";
 import { parseJson } from "../model/json.ts";
 import type { Scope } from "../model/template.ts";
@@ -27,7 +27,7 @@ export function planStoredEvent(
 function withInheritance(given: Particulars | undefined, trigger: Trigger | undefined, data: Data): Particulars {
   const events = isBatch(data) ? data.events : [data];
   const inherited = events.flatMap((event) => trigger?.definition.observer?.inheritance?.(event) ?? []);
-  const ownFiles = isBatch(data) ? data.$batch.eventIds : [];
+  const ownFiles = isBatch(data) ? memberIds(data) : [];
   return {
     ...given,
     grantedFiles: [

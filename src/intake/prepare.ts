@@ -2,6 +2,7 @@ import type { Filter, Flow, Trigger } from "../flow/compiled.ts";
 import { withNames } from "../flow/config/plan.ts";
 import { eventVariables, type PlannedExecution, planExecution } from "../flow/new-execution.ts";
 import { FlowScope } from "../flow/scope.ts";
+import type { Serial } from "../model/event.ts";
 import type { Labels, Particulars } from "../model/execution.ts";
 import { newId } from "../model/ids.ts";
 import { toJson } from "../model/json.ts";
@@ -13,6 +14,7 @@ import type { Data, MaybePromise } from "../model/value.ts";
 import type { SourceEvent } from "../plugin/trigger.ts";
 import type { NewEvent } from "../store/rules/admit.ts";
 import type { Identity } from "../store/rules/identities.ts";
+import { serialKey } from "../store/serials.ts";
 import { isUnavailable } from "../store/store.ts";
 import { batchTicket } from "./batches/ticket.ts";
 import { type BoundTrigger, stateScope } from "./bound-trigger.ts";
@@ -44,6 +46,7 @@ export async function prepareEvent(
     const names = source.identity === undefined ? source.covers : [source.identity];
     if (names)
       event.identities = names.map((name) => ({ key: identityKey(bound, name), keepUntil: now + parts.retention }));
+    if (source.serial) event.identities = [serialIdentity(bound, source.serial, now + parts.retention)];
     if (trigger.dedupe)
       event.identities = [...(event.identities ?? []), await dedupeKey(parts, bound, trigger.dedupe, scope)];
 
@@ -70,6 +73,10 @@ export async function prepareEvent(
 
 export function identityKey({ scope }: BoundTrigger, identity: string): string {
   return scope + storableKey(identity);
+}
+
+function serialIdentity(bound: BoundTrigger, { stream, number, stamp }: Serial, keepUntil: number): Identity {
+  return { key: serialKey(identityKey(bound, stream), number, stamp), keepUntil, isSerial: true };
 }
 
 // Keys are set only when they have a value, since every key is copied to the store's thread.

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Config, Flow } from "../flow/compiled.ts";
-import { BATCH_JSON_START, type BatchData } from "../model/batch.ts";
+import { BATCH_JSON_START, memberIds } from "../model/batch.ts";
 import { parseFileUri } from "../model/file-uri.ts";
 import { parseJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
@@ -60,7 +60,7 @@ export async function atSource<Result>(
 /** The events from a source that an execution's event stands for: itself, or those of its batch. */
 export async function sourceEventIds({ store }: IntakeParts, eventId: string): Promise<string[]> {
   const data = (await findEvent(store.read, eventId))?.data;
-  return data?.startsWith(BATCH_JSON_START) ? (JSON.parse(data) as BatchData).$batch.eventIds : [eventId];
+  return data?.startsWith(BATCH_JSON_START) ? memberIds(JSON.parse(data)) : [eventId];
 }
 
 /** Opens any file by its URI, from our storage or from its trigger's source. The caller has checked the right to. */

@@ -27,6 +27,14 @@ export interface Admission {
   labels?: Labels;
 }
 
+/** An event's place in a source that numbers its events, such as a partition's offset. */
+export interface Serial {
+  stream: string;
+  number: number;
+  /** Tells it from an event that had the same number before the stream was made anew. */
+  stamp: string;
+}
+
 /** One fact that a trigger remembers about its source, such as an object's version or a partition's offset. */
 export interface Mark {
   key: string;

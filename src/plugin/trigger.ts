@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import type { z } from "zod";
 import type { Timetable, Upstream } from "../calendar/timetable.ts";
-import type { Admission, MarkChange } from "../model/event.ts";
+import type { Admission, MarkChange, Serial } from "../model/event.ts";
 import type { FinalState } from "../model/states.ts";
 import type { Data } from "../model/value.ts";
 import type { Definition } from "./definition.ts";
@@ -14,6 +14,8 @@ export interface SourceEvent {
   id?: string;
   /** The source's own name for this event. A second event with the same one is a DUPLICATE. */
   identity?: string;
+  /** In place of `identity`. A flood of numbered events for a `batch` is stored in bulk. */
+  serial?: Serial;
   /** The source's names for the messages that this event holds. Leave out those that `seen` gives. */
   covers?: string[];
   /** What people look the event up by, such as `s3://bucket/key`. */

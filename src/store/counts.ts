@@ -29,8 +29,8 @@ function increase<Key extends PropertyKey>(numbers: Partial<Record<Key, number>>
   numbers[key] = (numbers[key] ?? 0) + by;
 }
 
-export function countEvent(counts: Counts, flow: FlowKey, outcome: Outcome): void {
-  increase(countsOf(counts, flow).events, outcome);
+export function countEvent(counts: Counts, flow: FlowKey, outcome: Outcome, count = 1): void {
+  increase(countsOf(counts, flow).events, outcome, count);
 }
 
 export function countEnding(counts: Counts, { flow, state, milliseconds }: Ended): void {

@@ -6,6 +6,7 @@ import { keyValueTable } from "./rules/key-values.ts";
 import { notices } from "./rules/notices.ts";
 import { peopleTables } from "./rules/people.ts";
 import { coreTables } from "./schema.ts";
+import { serialSpans } from "./serials.ts";
 import { slots, successes } from "./slots/schema.ts";
 import type { AnyTable } from "./table.ts";
 import { tallies } from "./tallies.ts";
@@ -16,6 +17,7 @@ export const tables: AnyTable[] = [
   // A feature's tables are declared beside its rules.
   ...flowTables,
   ...batchTables,
+  serialSpans,
   gateLimits,
   notices,
   ...peopleTables,

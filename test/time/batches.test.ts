@@ -54,12 +54,27 @@ describe.each(stores)("batched slots on $name", (store) => {
     await service.load(scheduled({ cron: "0 * * * *", batch: { size: 2, maxWait: "P1D" } }, recording("date")));
     const morning = { start: "2030-01-01 06:00", end: "2030-01-01 09:00" };
 
-    expect((await service.ask("POST ./backfill", { ...morning, labels: { why: "mended" } })).text).toMatch(
-      /inputs or labels/,
-    );
     await service.ask("POST ./backfill", morning);
 
     expect(service.slots()).toEqual(["06;07;", "08;09;"]);
     expect((await service.ask("POST ./backfill", morning)).body.count).toBe(0);
+  });
+
+  it("get their backfill's inputs and labels, in batches that hold no live time", async () => {
+    await using service = await timeService(store, "2030-01-01T09:30:00Z");
+    const inputs = [{ id: "rows", type: "INT", defaults: 1 }];
+    const trigger = { cron: "0 * * * *", batch: { size: 2, maxWait: "P1D" } };
+    await service.load(scheduled(trigger, { ...recording("date"), inputs }));
+    await service.pass("PT1H");
+    const early = { start: "2030-01-01 06:00", end: "2030-01-01 07:00", labels: { why: "mended" } };
+
+    expect((await service.ask("POST ./backfill", { ...early, inputs: { rows: "many" } })).text).toContain("rows");
+    await service.ask("POST ./backfill", { ...early, inputs: { rows: 5 } });
+    await service.pass("PT1H");
+
+    expect(service.slots()).toEqual(["06;07;", "10;11;"]);
+    const [backfilled, live] = (await service.executions()).map(({ particulars }) => JSON.parse(particulars));
+    expect(backfilled).toMatchObject({ inputs: { rows: 5 }, labels: { why: "mended" } });
+    expect(live).toEqual({ inputs: { rows: 1 } });
   });
 });

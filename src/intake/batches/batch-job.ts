@@ -1,5 +1,5 @@
 import type { RunningJob } from "../../jobs/running-job.ts";
-import { findBatchQueue, frontOfQueue, membersIn, type Place } from "../../store/batches/queries.ts";
+import { findBatchQueue, frontOfQueue, membersIn, type Place, type Stretch } from "../../store/batches/queries.ts";
 import type { BatchQueueRow } from "../../store/batches/tables.ts";
 import type { Change } from "../../store/rules/index.ts";
 import { triggerOf } from "../bound-trigger.ts";
@@ -21,7 +21,7 @@ export async function runBatchJob(parts: IntakeParts, job: RunningJob): Promise<
     const { size } = gathering.batching;
     const places = await frontOfQueue(
       parts.store.read,
-      job.id,
+      queue,
       Math.max(size, Math.min(size * BATCHES_AT_ONCE, EVENTS_AT_ONCE)),
     );
 
@@ -39,7 +39,8 @@ async function gatheringOf(parts: IntakeParts, queue: BatchQueueRow): Promise<Ga
   const flow = isCurrent ? current : await parts.flows.revision(queue.flow, queue.revision);
   const trigger = triggerOf(flow, queue.triggerId);
   if (!trigger?.batch) throw new Error(`Revision ${queue.revision} of ${queue.flow} gathers no batches.`);
-  return { parts, flow, trigger, batching: trigger.batch, key: queue.key };
+  const origin = queue.origin === null ? undefined : JSON.parse(queue.origin);
+  return { parts, flow, trigger, batching: trigger.batch, key: queue.key, origin };
 }
 
 function cutOf({ parts: { host }, batching }: Gathering, places: Place[]): Cut {
@@ -59,7 +60,7 @@ async function closingsAtFront(gathering: Gathering, job: RunningJob, places: Pl
     const closing = await closingOf(gathering, batch);
     closings.push(closing, ...handOver(gathering.flow, gathering.trigger, batch.members, closing));
     bytes += closing.event?.data.length ?? 0;
-    left = left.filter(({ place }) => place > batch.stretch.last);
+    left = left.slice(batch.stretch.last - batch.stretch.first + 1);
   }
   return closings;
 }
@@ -72,12 +73,16 @@ async function closedBatch(
 ): Promise<ClosedBatch | undefined> {
   const { until } = gathering.batching;
   if (!closedBy && !until) return undefined;
-  const stretch = { queue: job.id, first: places[0]?.place ?? 0, last: places[count - 1]?.place ?? 0 };
+  const stretch = stretchOf(job.id, places.slice(0, count));
   const members = await membersIn(gathering.parts.store.read, stretch);
   const { last, error } = until ? await findCompletion(gathering, members, checkedPlace(gathering, job, places)) : {};
   if (last) {
     const complete = members.filter(({ place }) => place <= last.place);
-    return { stretch: { ...stretch, last: last.place }, members: complete, closedBy: "until" };
+    return {
+      stretch: stretchOf(job.id, places.slice(0, last.place - stretch.first + 1)),
+      members: complete,
+      closedBy: "until",
+    };
   }
   if (!closedBy) return undefined;
 
@@ -85,6 +90,11 @@ async function closedBatch(
   if (!until || closedBy === "size") return batch;
   const cause = closedBy === "bytes" ? "it grew past --max-value-size" : `${closedBy} ran out`;
   return { ...batch, incomplete: `${cause} before \`until\` held.${error ? ` ${error}` : ""}` };
+}
+
+function stretchOf(queue: string, places: Place[]): Stretch {
+  const last = places.at(-1);
+  return { queue, first: places[0]?.place ?? 0, last: last?.place ?? 0, lastRow: last?.row ?? 0 };
 }
 
 // `until` is asked once for each event that joins. The job remembers how far it got, for this batch and revision.

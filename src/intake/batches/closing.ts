@@ -8,8 +8,10 @@ import { describeError } from "../../model/problem.ts";
 import type { Data } from "../../model/value.ts";
 import type { CloseBatch } from "../../store/batches/close.ts";
 import type { Member, Stretch } from "../../store/batches/queries.ts";
+import type { BatchOrigin } from "../../store/batches/tables.ts";
 import { alertNotice } from "../../store/rules/notices.ts";
 import { isUnavailable } from "../../store/store.ts";
+import { backfillParticulars, yieldToLiveSlots } from "../cursors/backfill-executions.ts";
 import type { IntakeParts } from "../parts.ts";
 import { planStoredEvent } from "../plan-stored-event.ts";
 
@@ -20,6 +22,7 @@ export interface Gathering {
   trigger: Trigger;
   batching: Batching;
   key: string;
+  origin: BatchOrigin | undefined;
 }
 
 export interface ClosedBatch {
@@ -56,9 +59,10 @@ export async function findCompletion(
 
 /** The change that stores a closed batch with its execution, or with the reason why it has none. */
 export async function closingOf(gathering: Gathering, batch: ClosedBatch): Promise<CloseBatch> {
-  const { parts, flow, trigger, key } = gathering;
+  const { parts, flow, trigger, key, origin } = gathering;
   const { stretch, members, closedBy, incomplete } = batch;
-  const closing: CloseBatch = { kind: "closeBatch", flow: flow.key, stretch, members: members.length };
+  const storedEvents = new Set(members.map(({ storedAs }) => storedAs)).size;
+  const closing: CloseBatch = { kind: "closeBatch", flow: flow.key, stretch, storedEvents };
   if (members.length === 0) return closing;
 
   const data = batchJson(key, closedBy, members);
@@ -76,7 +80,8 @@ export async function closingOf(gathering: Gathering, batch: ClosedBatch): Promi
     return { ...refused("FILTERED", message), alert };
   }
   try {
-    const { execution } = await planStoredEvent(parts, flow, trigger, data);
+    const { execution } = await planStoredEvent(parts, flow, trigger, data, origin && backfillParticulars(origin));
+    if (origin) yieldToLiveSlots(execution, flow, trigger);
     const reason = parts.surroundings.mask(`A ${name}, closed by ${closedBy}.`);
     return { ...closing, event: { ...event, outcome: "STARTED", reason }, execution };
   } catch (error) {

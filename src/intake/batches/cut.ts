@@ -14,7 +14,7 @@ export interface Cut {
  * late, as after a crash, cuts the same batches as one that looks in time.
  */
 export function firstCut(
-  places: readonly Place[],
+  places: readonly Pick<Place, "joinedAt" | "size">[],
   { size, maxWait, quiet }: Pick<Batching, "size" | "maxWait" | "quiet">,
   { now, maxBytes }: { now: number; maxBytes: number },
 ): Cut {

@@ -1,5 +1,6 @@
 import { firstSlots } from "../../calendar/timeline.ts";
 import { countSlots, dueThrough, slotsCoveredBy, snapped } from "../../calendar/timetable.ts";
+import { type BatchMember, batchJson } from "../../model/batch.ts";
 import type { Labels } from "../../model/execution.ts";
 import { newId } from "../../model/ids.ts";
 import { toJson } from "../../model/json.ts";
@@ -9,7 +10,7 @@ import type { Data } from "../../model/value.ts";
 import { countLane, slotStates, successesNear } from "../../store/queries/slots.ts";
 import { type Backfill, isUnderWay } from "../../store/slots/cursor.ts";
 import type { IntakeParts } from "../parts.ts";
-import { eventScope, planForEvent } from "../prepare.ts";
+import { planStoredEvent } from "../plan-stored-event.ts";
 import { type SeriesRanges, withDownstream } from "./downstream.ts";
 import { amend, cursorOf, spanOf } from "./orders.ts";
 import type { Series } from "./series.ts";
@@ -80,7 +81,7 @@ export async function startBackfills(
   if (!first) return [];
   parts.checkRoom();
   await refuseTooMany(parts, first.series);
-  await (first.series.trigger.batch ? refuseOwnValues(request) : refuseBadInputs(parts, first, request));
+  await refuseBadInputs(parts, first, request);
 
   const started = plans.map(({ series, ranges, total, rerun }) => {
     const backfill: Backfill = {
@@ -176,15 +177,11 @@ async function refuseBadInputs(
   { inputs }: BackfillRequest,
 ): Promise<void> {
   const { flow, trigger } = series;
-  if (slots[0] === undefined) return;
-  const scope = eventScope(parts, flow, trigger, await slotData(parts.surroundings, series, slots[0]));
-  await planForEvent({ flow, trigger, scope, now: parts.host.clock.now(), particulars: { inputs } });
-}
-
-function refuseOwnValues({ inputs, labels }: BackfillRequest): void {
-  if (Object.keys({ ...inputs, ...labels }).length === 0) return;
-  throw new TriplineError("backfill.batched", {
-    problem: "A batch can mix live times with backfilled ones, so a backfill cannot give it inputs or labels.",
-    fix: "Leave them out, or set them on the trigger.",
-  });
+  const events: BatchMember[] = [];
+  for (const slot of slots.slice(0, trigger.batch?.size ?? 1)) {
+    events.push({ id: null, data: toJson(await slotData(parts.surroundings, series, slot)) });
+  }
+  if (!events[0]) return;
+  const json = trigger.batch ? batchJson("", "size", events) : events[0].data;
+  await planStoredEvent(parts, flow, trigger, json, { inputs });
 }

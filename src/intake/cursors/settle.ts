@@ -30,7 +30,7 @@ export function reopening(flow: Flow, event: EventRow | undefined, executionId: 
 /** Goes with the closing of a batch: its slots then follow its execution, or fail if it has none. */
 export function handOver(flow: Flow, trigger: Trigger, members: Member[], { event, execution }: CloseBatch): Change[] {
   if (!event || !isTimeTrigger(trigger)) return [];
-  return members.flatMap(({ id, data }) =>
+  return members.flatMap(({ storedAs: id, data }) =>
     slotsOf(flow, trigger, eventVariables(trigger, parseJson(data) as Data)).map((slot): Change => {
       if (!execution) return { kind: "settleSlot", ...slot, eventId: id, executionId: null, state: "FAILED" };
       return { kind: "reopenSlot", ...slot, memberId: id, eventId: event.id, executionId: execution.id };

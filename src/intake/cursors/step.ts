@@ -1,14 +1,12 @@
 import { dueThrough } from "../../calendar/timetable.ts";
-import { triggerGateId } from "../../flow/gates.ts";
-import { parseJson } from "../../model/json.ts";
 import { ALL_TIME } from "../../model/time-range.ts";
-import type { Data } from "../../model/value.ts";
 import { backfillLoads, type Overview } from "../../store/queries/slots.ts";
 import type { TakeSlots } from "../../store/rules/take-slots.ts";
 import { type Backfill, type Cursor, isUnderWay } from "../../store/slots/cursor.ts";
 import type { SlotRow } from "../../store/slots/schema.ts";
 import type { IntakeParts } from "../parts.ts";
 import { type PreparedEvent, prepareEvent } from "../prepare.ts";
+import { backfillParticulars, yieldToLiveSlots } from "./backfill-executions.ts";
 import { type Dependencies, dependenciesOf } from "./dependencies.ts";
 import { type LaneResult, type StepContext, stepLane } from "./lane-step.ts";
 import { catchUp } from "./missed-slots.ts";
@@ -20,7 +18,6 @@ import { followDoneUntil, followGrid } from "./window-edits.ts";
 /** A schedule has at most this many unfinished executions. Further slots wait in the cursor, at no cost. */
 const SCHEDULE_LOOK_AHEAD = 1000;
 const ENDED_BACKFILLS_KEPT = 5;
-const BACKFILL_PRIORITY = 1;
 
 /** One move of a cursor: worked out from reads alone, then stored in one transaction. */
 export class Step {
@@ -143,16 +140,10 @@ export class Step {
     const event = { data, subject: windowEnd === null ? undefined : windowSubject(series, slot) };
     if (!backfill) return prepareEvent(parts, series, event);
 
-    const inputs = backfill.inputs === undefined ? undefined : (parseJson(backfill.inputs) as Data);
-    const labels = { ...backfill.labels, "system.backfill": backfill.id };
-    const prepared = await prepareEvent(parts, series, event, { inputs, labels });
-    const { execution } = prepared.event;
-    if (execution) {
-      // The backfill's own limit stands in for the trigger's gate, and at the flow's gate it lets live slots go first.
-      const triggerGate = triggerGateId(series.flow, series.trigger);
-      execution.gates = execution.gates?.filter(({ id }) => id !== triggerGate);
-      execution.priority = BACKFILL_PRIORITY;
-    }
+    const prepared = await prepareEvent(parts, series, event, backfillParticulars(backfill));
+    const { execution, batch } = prepared.event;
+    if (execution) yieldToLiveSlots(execution, series.flow, series.trigger);
+    if (batch) batch.origin = { id: backfill.id, inputs: backfill.inputs, labels: backfill.labels };
     return prepared;
   }
 

@@ -4,15 +4,15 @@ import { createExecutions } from "../rules/new-executions.ts";
 import { type Notify, notify } from "../rules/notices.ts";
 import { type EventRow, events } from "../schema.ts";
 import type { Work } from "../work.ts";
-import { IN_STRETCH, MEMBERS, type Stretch } from "./queries.ts";
+import { MEMBER_ROWS, type Stretch } from "./queries.ts";
 
 /** Takes a batch off the front of its queue. Needs the fence of the queue's job. */
 export interface CloseBatch {
   kind: "closeBatch";
   flow: FlowKey;
   stretch: Stretch;
-  /** How many members it was planned for. If one has left since, nothing happens and the job plans it again. */
-  members: number;
+  /** How many stored events it was planned for. If one has left since, nothing happens and the job plans it again. */
+  storedEvents: number;
   /** The batch as an event. Absent when all of its members have left. */
   event?: Pick<EventRow, "id" | "revision" | "triggerId" | "outcome" | "reason" | "data">;
   /** Either what it runs, or what its members are told. */
@@ -21,17 +21,20 @@ export interface CloseBatch {
   alert?: Notify;
 }
 
-const STILL_BATCHED = `id IN (SELECT eventId FROM batch_places WHERE ${IN_STRETCH}) AND outcome = 'BATCHED'`;
+const WHOLLY_TAKEN = "queue = :queue AND place >= :first AND place <= :last";
+
+const stillBatched = (which: string): string =>
+  `id IN (SELECT eventId FROM batch_places WHERE ${WHOLLY_TAKEN} AND ${which}) AND outcome = 'BATCHED'`;
 
 export async function closeBatch(changes: CloseBatch[], work: Work): Promise<undefined> {
   const counts = await work.transaction.queryEach<{ count: number }>(
-    `SELECT count(*) AS count ${MEMBERS}`,
+    `SELECT count(*) AS count ${MEMBER_ROWS}`,
     changes.map(({ stretch }) => stretch),
   );
   // A queue's later batches wait for one that has to be planned again, so that they keep their order.
   const outdated = new Set<string>();
-  const closing = changes.filter(({ stretch, members }, index) => {
-    if (counts[index]?.count !== members) outdated.add(stretch.queue);
+  const closing = changes.filter(({ stretch, storedEvents }, index) => {
+    if (counts[index]?.count !== storedEvents) outdated.add(stretch.queue);
     return !outdated.has(stretch.queue);
   });
   for (const change of closing) await takeOffQueue(change, work);
@@ -51,15 +54,16 @@ export async function closeBatch(changes: CloseBatch[], work: Work): Promise<und
 }
 
 async function takeOffQueue({ stretch, execution, refusal }: CloseBatch, { transaction }: Work): Promise<void> {
+  await transaction.execute(`DELETE FROM events WHERE ${stillBatched("sizes IS NOT NULL")}`, stretch);
+  const alone = stillBatched("sizes IS NULL");
   if (execution) {
-    const sql = `UPDATE events SET executionId = :executionId, reason = NULL WHERE ${STILL_BATCHED}`;
+    const sql = `UPDATE events SET executionId = :executionId, reason = NULL WHERE ${alone}`;
     await transaction.execute(sql, { ...stretch, executionId: execution.id });
   } else if (refusal) {
-    const sql = `UPDATE events SET outcome = :outcome, reason = :reason WHERE ${STILL_BATCHED}`;
+    const sql = `UPDATE events SET outcome = :outcome, reason = :reason WHERE ${alone}`;
     await transaction.execute(sql, { ...stretch, ...refusal });
   }
-  const taken = await transaction.execute(`DELETE FROM batch_places WHERE ${IN_STRETCH}`, stretch);
-  const { queue } = stretch;
-  await transaction.execute("UPDATE batch_queues SET waiting = waiting - :taken WHERE id = :queue", { queue, taken });
-  await transaction.execute("DELETE FROM batch_queues WHERE id = :queue AND waiting = 0", { queue });
+  await transaction.execute(`DELETE FROM batch_places WHERE ${WHOLLY_TAKEN}`, stretch);
+  await transaction.execute("UPDATE batch_queues SET waiting = nextPlace - :last - 1 WHERE id = :queue", stretch);
+  await transaction.execute("DELETE FROM batch_queues WHERE id = :queue AND waiting = 0", stretch);
 }

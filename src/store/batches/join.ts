@@ -3,13 +3,21 @@ import { storableKey } from "../../model/storable-key.ts";
 import { type WakeJob, wakeJob } from "../rules/jobs.ts";
 import { type EventRow, events } from "../schema.ts";
 import type { Work } from "../work.ts";
-import { BATCH_JOB, type BatchPlaceRow, type BatchQueueRow, batchPlaces, batchQueues } from "./tables.ts";
+import {
+  BATCH_JOB,
+  type BatchOrigin,
+  type BatchPlaceRow,
+  type BatchQueueRow,
+  batchPlaces,
+  batchQueues,
+} from "./tables.ts";
 
 export const BATCHED_REASON = "It waits for a batch.";
 
 /** Which batch an event joins, and when that batch's job next has to look. */
 export interface BatchTicket {
   key: string;
+  origin?: BatchOrigin;
   /** Once this many events wait. */
   lookAtCount: number;
   /** So many milliseconds after the first. */
@@ -19,6 +27,8 @@ export interface BatchTicket {
 export interface Joiner extends Pick<BatchQueueRow, "flow" | "triggerId" | "revision"> {
   eventId: string;
   size: number;
+  /** Of a parcel's events. */
+  sizes?: number[];
   ticket: BatchTicket;
 }
 
@@ -31,14 +41,18 @@ export async function joinBatches(joiners: Joiner[], work: Work): Promise<void> 
   const queues = new Map((await transaction.find(batchQueues, wanted)).map((queue) => [queue.id, queue]));
 
   const wakes = new Map<string, WakeJob>();
-  const places = placed.map(({ joiner: { flow, triggerId, revision, eventId, size, ticket }, id }): BatchPlaceRow => {
-    const queue = queues.get(id) ?? { id, flow, triggerId, revision, key: ticket.key, waiting: 0, nextPlace: 0 };
+  const places = placed.map(({ joiner, id }): BatchPlaceRow => {
+    const { flow, revision, eventId, size, sizes, ticket } = joiner;
+    const queue = queues.get(id) ?? emptyQueue(id, joiner);
     queues.set(id, queue);
+    const count = sizes?.length ?? 1;
     queue.revision = revision;
-    queue.waiting++;
+    queue.waiting += count;
+    queue.nextPlace += count;
     if (queue.waiting >= ticket.lookAtCount) wakes.set(id, wakeQueue(flow, id));
-    else if (queue.waiting === 1) wakes.set(id, wakeQueue(flow, id, now + ticket.lookAfter));
-    return { queue: id, place: queue.nextPlace++, eventId, joinedAt: now, size };
+    else if (queue.waiting === count) wakes.set(id, wakeQueue(flow, id, now + ticket.lookAfter));
+    const place = queue.nextPlace - 1;
+    return { queue: id, place, eventId, joinedAt: now, size, sizes: sizes ? JSON.stringify(sizes) : null };
   });
   await transaction.insert(batchPlaces, places);
   await transaction.insert(batchQueues, [...queues.values()], "replace");
@@ -46,7 +60,12 @@ export async function joinBatches(joiners: Joiner[], work: Work): Promise<void> 
 }
 
 function queueId({ flow, triggerId, ticket }: Joiner): string {
-  return `${BATCH_JOB} ${flow} ${triggerId} ${storableKey(ticket.key)}`;
+  return `${BATCH_JOB} ${flow} ${triggerId} ${ticket.origin?.id ?? ""}${storableKey(ticket.key)}`;
+}
+
+function emptyQueue(id: string, { flow, triggerId, revision, ticket }: Joiner): BatchQueueRow {
+  const origin = ticket.origin ? JSON.stringify(ticket.origin) : null;
+  return { id, flow, triggerId, revision, key: ticket.key, origin, waiting: 0, nextPlace: 0 };
 }
 
 function wakeQueue(flow: FlowKey, id: string, dueAt?: number): WakeJob {

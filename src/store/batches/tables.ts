@@ -1,9 +1,20 @@
 // Events that wait for a batch stand in a queue, one for each trigger and key. The queue's job cuts batches off its
 // front, so the batches of a key start in order and no event can be in two.
-import type { FlowKey } from "../../model/execution.ts";
+import type { FlowKey, Labels } from "../../model/execution.ts";
 import type { AnyTable, Table } from "../table.ts";
 
 export const BATCH_JOB = "batch";
+
+/** A parcel at the edge of two batches is read for each, so it is best small beside a batch. */
+export const MOST_IN_PARCEL = 250;
+
+/** The backfill whose slots these are. They are gathered apart, since their executions get its inputs and labels. */
+export interface BatchOrigin {
+  id: string;
+  /** JSON. */
+  inputs?: string;
+  labels?: Labels;
+}
 
 /** A queue has a row only while events wait in it. Its id is also its job's. */
 export interface BatchQueueRow {
@@ -13,6 +24,9 @@ export interface BatchQueueRow {
   /** Of the flow, when the last event joined. */
   revision: number;
   key: string;
+  /** JSON of `BatchOrigin`, for a backfill's queue. */
+  origin: string | null;
+  /** They have the places just before `nextPlace`. */
   waiting: number;
   nextPlace: number;
 }
@@ -26,6 +40,7 @@ export const batchQueues: Table<BatchQueueRow, "id"> = {
     triggerId: "text",
     revision: "integer",
     key: "text",
+    origin: "text?",
     waiting: "integer",
     nextPlace: "integer",
   },
@@ -33,18 +48,21 @@ export const batchQueues: Table<BatchQueueRow, "id"> = {
 
 export interface BatchPlaceRow {
   queue: string;
+  /** A parcel takes a place for each of its events, and this is the last. */
   place: number;
   eventId: string;
   joinedAt: number;
   /** The length of the event's data. */
   size: number;
+  /** For a parcel, JSON of the lengths of its events. */
+  sizes: string | null;
 }
 
 export const batchPlaces: Table<BatchPlaceRow, "queue" | "place"> = {
   name: "batch_places",
   key: ["queue", "place"],
   narrow: true,
-  columns: { queue: "text", place: "integer", eventId: "text", joinedAt: "integer", size: "integer" },
+  columns: { queue: "text", place: "integer", eventId: "text", joinedAt: "integer", size: "integer", sizes: "text?" },
 };
 
 export const batchTables: AnyTable[] = [batchQueues, batchPlaces];

@@ -151,7 +151,8 @@ function markDuplicate(arrival: Arrival, identities: IdentityBook): boolean {
     // An event takes over the dedupe key of the one that it replaces, or neither would run.
     if (!first || first.eventId === arrival.event.supersedes) continue;
     const shared = identity.window === undefined ? "identity at its source" : "dedupe key";
-    refuse(arrival, "DUPLICATE", `It has the same ${shared} as event ${first.eventId}.`);
+    const other = first.eventId === null ? "one that was taken into a batch" : `event ${first.eventId}`;
+    refuse(arrival, "DUPLICATE", `It has the same ${shared} as ${other}.`);
     arrival.result.executionId = first.executionId ?? undefined;
     return true;
   }

@@ -1,4 +1,5 @@
 import { type IdentityRow, identities } from "../schema.ts";
+import { takenInBulk } from "../serials.ts";
 import type { Work } from "../work.ts";
 
 export interface Identity {
@@ -7,6 +8,8 @@ export interface Identity {
   keepUntil: number | null;
   /** Set for a user's `dedupe` key, which stops counting after this long even if it is still stored. */
   window?: number;
+  /** Set for a key from `serialKey`, whose event may also have been taken in bulk. */
+  isSerial?: true;
 }
 
 /** The identities that one rule checks and records. */
@@ -17,7 +20,11 @@ export class IdentityBook {
   constructor(private readonly work: Work) {}
 
   async load(wanted: Identity[]): Promise<void> {
-    const rows = await this.work.transaction.find(identities, wanted);
+    const { transaction, now } = this.work;
+    const serials = wanted.filter(({ isSerial }) => isSerial).map(({ key }) => key);
+    const [rows, inBulk] = await Promise.all([transaction.find(identities, wanted), takenInBulk(transaction, serials)]);
+    for (const key of inBulk)
+      this.known.set(key, { key, eventId: null, executionId: null, seenAt: now, keepUntil: now });
     for (const row of rows) this.known.set(row.key, row);
   }
 

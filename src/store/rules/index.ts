@@ -1,5 +1,6 @@
 import { closeBatch } from "../batches/close.ts";
 import { batchHeld, wakeBatches } from "../batches/join.ts";
+import { admitParcels } from "../batches/parcels.ts";
 import { admit } from "./admit.ts";
 import { amendCursor } from "./amend-cursor.ts";
 import { recordChange, withdrawRecord } from "./audit.ts";
@@ -48,6 +49,7 @@ export const rules = {
   closeBatch,
   batchHeld,
   admit,
+  admitParcels,
   reportMissing,
   takeSlots,
   amendCursor,

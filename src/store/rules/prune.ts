@@ -91,6 +91,7 @@ export async function pruneRecords(changes: PruneRecords[], { transaction, now }
     await transaction.execute(oldTallies, { span: MINUTE, start: Math.max(before - MINUTE, now - MINUTES_KEPT) });
     await transaction.execute(oldTallies, { span: HOUR, start: before - HOUR });
     await transaction.execute("DELETE FROM key_values WHERE expiresAt IS NOT NULL AND expiresAt <= :now", { now });
+    await transaction.execute("DELETE FROM serial_spans WHERE keepUntil < :now", { now });
     await transaction.execute("DELETE FROM audit WHERE id < :id", { id: firstIdAt(before) });
   }
 }

@@ -47,8 +47,8 @@ export const kafkaRealtimeTrigger = defineTrigger({
 });
 
 function eventOf({ data, error, filteredBy }: Decoded): SourceEvent {
-  // With its time, a record differs from the one that had its offset before the topic was made anew.
-  const event: SourceEvent = { identity: `${data.topic}/${data.partition} ${data.timestamp} ${data.offset}`, data };
+  const serial = { stream: `${data.topic}/${data.partition}`, number: data.offset, stamp: data.timestamp };
+  const event: SourceEvent = { serial, data };
   if (filteredBy) event.refusal = { outcome: "FILTERED", reason: `It did not pass headerFilters.${filteredBy}` };
   else if (error) event.refusal = { outcome: "INVALID", reason: error };
   return event;
