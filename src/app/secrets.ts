@@ -11,12 +11,13 @@ export interface Secrets extends Masker {
   read(name: string): string;
   /** Masks a value that came from elsewhere, such as a SECRET input. */
   remember(value: string): void;
+  hasSecrets(): boolean;
 }
 
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 
 export function createSecrets({ env, directory }: { env: Environment; directory?: string | undefined }): Secrets {
-  const { mask, remember } = createMasker();
+  const { mask, remember, hasSecrets } = createMasker();
   const encoded = withPrefix(env, "SECRET_");
   const plain = withPrefix(env, "TRIPLINE_SECRET_");
 
@@ -41,6 +42,7 @@ export function createSecrets({ env, directory }: { env: Environment; directory?
   return {
     mask,
     remember,
+    hasSecrets,
     read(name) {
       const value = find(name);
       if (value === undefined) throw missing(name, directory);

@@ -26,14 +26,15 @@ export function createSurroundings(
     http: (request: TemplateRequest) => host.shared(createHttpClient).text(request),
   };
   const byFlow = new WeakMap<Flow, ScopeFunctions>();
-  const functionsOf = ({ key, namespace: own, secrets: { inputs, outputs } }: Flow): ScopeFunctions => ({
+  const functionsOf = ({ key, namespace: own }: Flow): ScopeFunctions => ({
     ...functions,
-    vault: inputs.length + outputs.length > 0 ? vault(key) : undefined,
+    vault: vault(key),
     kv: read && ((name, namespace = own) => readKeyValue(read, namespace, name, host.clock.now())),
   });
   return {
     envs: environmentValues(env),
     mask: (text) => secrets.mask(text),
+    hasSecrets: secrets.hasSecrets,
     vault,
     functions(flow) {
       const known = byFlow.get(flow) ?? functionsOf(flow);

@@ -12,15 +12,14 @@ const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
+type KeySettings = Pick<Settings, "data" | "database" | "token">;
+
 /** Gives each flow's vault. Sealed text is bound to its flow, so nobody can have another flow open it for them. */
-export function createVaults(
-  settings: Pick<Settings, "data" | "database">,
-  env: NodeJS.ProcessEnv,
-): (flow: FlowKey) => Vault {
+export function createVaults(settings: KeySettings, env: NodeJS.ProcessEnv): (flow: FlowKey) => Vault {
   let loaded: Buffer | undefined;
   const key = (): Buffer => {
     loaded ??= createHash("sha256")
-      .update(env.TRIPLINE_ENCRYPTION_KEY || keyInDataFolder(settings))
+      .update(env.TRIPLINE_ENCRYPTION_KEY || defaultKey(settings))
       .digest();
     return loaded;
   };
@@ -48,19 +47,15 @@ function decrypt(sealed: Buffer, key: Buffer, flow: FlowKey): string {
   } catch (cause) {
     throw new TriplineError("secret.cannot-decrypt", {
       problem: "A SECRET value was encrypted with another key, or for another flow.",
-      fix: `Give the value again, or put back the earlier TRIPLINE_ENCRYPTION_KEY or ${KEY_FILE} file.`,
+      fix: `Give the value again, or put back the earlier TRIPLINE_ENCRYPTION_KEY or ${KEY_FILE} file. On PostgreSQL with no such variable the key was TRIPLINE_TOKEN, so set the variable to that token.`,
       cause,
     });
   }
 }
 
-function keyInDataFolder({ data, database }: Pick<Settings, "data" | "database">): string {
-  if (database) {
-    throw new TriplineError("secret.no-key", {
-      problem: "SECRET values are stored encrypted, and on PostgreSQL all nodes need the same key for that.",
-      fix: "Set TRIPLINE_ENCRYPTION_KEY on each, for instance to the output of: openssl rand -base64 32",
-    });
-  }
+function defaultKey({ data, database, token }: KeySettings): string {
+  // The token is the one secret that all the nodes of a database are sure to share.
+  if (database && token) return token;
   const file = join(data, KEY_FILE);
   if (!existsSync(file)) writeDurably(file, randomBytes(32).toString("base64"));
   return readFileSync(file, "utf8").trim();

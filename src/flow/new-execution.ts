@@ -41,7 +41,7 @@ export interface ExecutionFacts {
   readonly triggerVariables: Data | undefined;
   readonly createdAt: number;
   readonly particulars: Particulars;
-  /** What templates see as `outputs`. */
+  /** What templates see as `outputs`, to show to other flows: SECRET values are masked. */
   readonly taskOutputs: Data;
   allTaskRuns(): TaskRun[];
 }

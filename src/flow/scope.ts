@@ -8,6 +8,8 @@ export interface Surroundings {
   readonly envs: Data;
   functions(flow: Flow): ScopeFunctions;
   mask(text: string): string;
+  /** False while `mask` has nothing to hide. */
+  hasSecrets(): boolean;
   vault(flow: FlowKey): Vault;
 }
 

@@ -27,8 +27,16 @@ export function maskValue(value: Value | undefined, masker: Masker): Value | und
   return masked === String(value) ? value : masked;
 }
 
+/** Whether `maskValue` would change it. */
+export function holdsSecret(value: Value | undefined, masker: Masker): boolean {
+  if (Array.isArray(value)) return value.some((item) => holdsSecret(item, masker));
+  if (isData(value))
+    return Object.keys(value).some((key) => masker.mask(key) !== key || holdsSecret(value[key], masker));
+  return maskValue(value, masker) !== value;
+}
+
 /** A masker that is told each secret, and hides it as written and in its escaped and encoded forms. */
-export function createMasker(): Masker & { remember(secret: string): void } {
+export function createMasker(): Masker & { remember(secret: string): void; hasSecrets(): boolean } {
   const secrets = new Set<string>();
   const forms = new Set<string>();
   // The lengths of the forms, by how they begin. So neither adding a secret nor masking slows as secrets add up.
@@ -44,6 +52,8 @@ export function createMasker(): Masker & { remember(secret: string): void } {
   }
 
   return {
+    hasSecrets: () => forms.size > 0,
+
     remember(secret) {
       if (secret.trim().length < SHORTEST_SECRET || secrets.has(secret)) return;
       secrets.add(secret);

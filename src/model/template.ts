@@ -44,7 +44,7 @@ export interface ScopeFunctions {
 /** Begins every sealed text. The rest is base64url. */
 export const SEALED_PREFIX = "encrypted:v1:";
 
-/** Encrypts one flow's SECRET inputs and outputs for the store. */
+/** Encrypts one flow's secret values for the store. */
 export interface Vault {
   seal(text: string): string;
   /** Text that is not sealed is returned as it is. */

@@ -30,8 +30,13 @@ export type PlaceRule = Place | ((given: Data, key: string | undefined) => Place
 export interface InputForm {
   /** As written, for drawing a form. */
   readonly declared: Data[];
-  /** Checks the given values and adds the defaults. Throws a TriplineError that names every input at fault. */
+  /**
+   * Checks the given values and adds the defaults. SECRET ones come out encrypted.
+   * Throws a TriplineError that names every input at fault.
+   */
   resolve(given: Data | undefined): MaybePromise<Data>;
+  /** Decrypts the SECRET values that `resolve` gave, and has them masked from then on. */
+  open(values: Data): Data;
 }
 
 /** How the flow compiler treats a field, beyond rendering it and parsing the text. Roles can be combined. */

@@ -18,6 +18,11 @@ import { historyFor } from "./purge.ts";
 import type { Step } from "./step.ts";
 import { spawnSubflow } from "./subflow.ts";
 
+/** The journal entry of a `once`. */
+interface Kept<T> {
+  value: T;
+}
+
 // Members are getters, so that a task pays only for those it destructures.
 abstract class Context implements StepContext<Config> {
   protected readonly attempt: number;
@@ -72,9 +77,10 @@ abstract class Context implements StepContext<Config> {
   protected async computeOnce<T extends Value>(name: string, compute: () => MaybePromise<T>): Promise<T> {
     const { journal, waits } = this.step.execution;
     const key = this.keyFor("once", name);
-    if (journal.entries.has(key)) return journal.get(key) as T;
+    const kept = journal.get<Kept<T>>(key);
+    if (kept) return kept.value;
     const value = await waits.busy(compute());
-    journal.put(key, value);
+    journal.put(key, { value } satisfies Kept<T>);
     journal.require();
     return value;
   }
@@ -126,7 +132,7 @@ export class ContainerContext extends Context implements ControlContext<Config> 
   }
 
   get recall(): <T extends Value>(name: string) => T | undefined {
-    return (name) => this.step.execution.journal.get(this.keyFor("once", name));
+    return <T>(name: string) => this.step.execution.journal.get<Kept<T>>(this.keyFor("once", name))?.value;
   }
 
   get run(): (tasks: readonly ChildTask[], branch?: Branch) => Promise<FinalState> {

@@ -1,19 +1,18 @@
 import type { Ending } from "../flow/new-execution.ts";
 import { describeError } from "../model/problem.ts";
 import { type FinalState, succeeded } from "../model/states.ts";
+import type { Data } from "../model/value.ts";
 import { PREPARED_KEY, VERDICT_KEY } from "../store/journal-keys.ts";
 import type { Execution } from "./execution.ts";
 import type { Frame } from "./frame.ts";
 import { planSuccessor } from "./retry.ts";
 import { ExecutionScope } from "./scope.ts";
 import { runHandlers, runTasks } from "./step.ts";
-import { hideSecretsOfChildren } from "./subflow.ts";
 
 /** Takes an execution through its flow, from the first task to the last of `afterExecution`. */
 export async function runCourse(execution: Execution): Promise<Ending> {
   const { flow, journal } = execution;
   const frame: Frame = { path: "", retry: flow.retry };
-  if (journal.entries.size > 0) hideSecretsOfChildren(execution);
   const decided = journal.get<Ending>(VERDICT_KEY);
   const verdict = decided ?? (await reachVerdict(execution, frame));
   if (flow.afterExecution.length === 0 || verdict.state === "RETRIED") return verdict;
@@ -63,12 +62,15 @@ async function prepare(execution: Execution, preparation: (signal: AbortSignal) 
 }
 
 async function withOutputs(execution: Execution, state: FinalState): Promise<Ending> {
+  let outputs: Data | undefined;
   try {
-    return { state, outputs: await execution.flow.outputs?.render(new ExecutionScope(execution)) };
+    outputs = await execution.flow.outputs?.render(new ExecutionScope(execution));
   } catch (error) {
     // After a failure, outputs that name tasks which never ran are no news.
     if (!succeeded(state)) return { state };
     execution.log("ERROR", describeError(error));
     return { state: "FAILED" };
   }
+  if (outputs && execution.flow.secrets.outputs.length > 0) await execution.secrets.sealSourcesOf(outputs);
+  return { state, outputs };
 }

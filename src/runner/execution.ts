@@ -1,11 +1,10 @@
 import type { Flow, Trigger } from "../flow/compiled.ts";
-import { openSecrets } from "../flow/inputs/secrets.ts";
 import { type Ending, type ExecutionFacts, ownersOf, triggerVariables } from "../flow/new-execution.ts";
 import type { RunningJob } from "../jobs/running-job.ts";
 import type { Labels, Particulars, Stop, TaskRun } from "../model/execution.ts";
 import { parseJson } from "../model/json.ts";
 import type { LogLevel, LogLine } from "../model/log.ts";
-import { createMasker } from "../model/masking.ts";
+import { maskValue } from "../model/masking.ts";
 import type { State } from "../model/states.ts";
 import type { ScopeFunctions } from "../model/template.ts";
 import type { Data } from "../model/value.ts";
@@ -19,6 +18,7 @@ import { Journal, type JournalOwner } from "./journal.ts";
 import { followManualPause } from "./manual-pause.ts";
 import type { RunnerParts } from "./parts.ts";
 import { Results } from "./results.ts";
+import { Secrets } from "./secrets.ts";
 import { TaskRuns } from "./task-runs.ts";
 import { templateFunctions } from "./template-functions.ts";
 import { Halted, HandedOver, type WaitFor, Waits } from "./waits.ts";
@@ -60,9 +60,7 @@ export class Execution implements ExecutionFacts, JournalOwner {
   private queuedTasks: Set<Abort> | undefined;
   private granted: Set<string> | undefined;
   private variables: Data | undefined;
-  private openInputs: Data | undefined;
-  /** For secrets that only this execution has, which would pile up in the service's masker. */
-  private masker: ReturnType<typeof createMasker> | undefined;
+  private madeSecrets: Secrets | undefined;
   private scopeFunctions: ScopeFunctions | undefined;
 
   constructor(
@@ -85,7 +83,7 @@ export class Execution implements ExecutionFacts, JournalOwner {
   }
 
   get taskOutputs(): Data {
-    return this.results.view("outputs", undefined);
+    return maskValue(this.results.view("outputs", undefined), { mask: (text) => this.secrets.maskOwn(text) });
   }
 
   get triggerVariables(): Data | undefined {
@@ -98,11 +96,12 @@ export class Execution implements ExecutionFacts, JournalOwner {
 
   /** As templates see them, with the SECRET ones decrypted. */
   get inputs(): Data | undefined {
-    const { inputs } = this.particulars;
-    const secrets = this.flow.secrets.inputs;
-    if (!inputs || secrets.length === 0) return inputs;
-    this.openInputs ??= openSecrets(inputs, secrets, this.functions);
-    return this.openInputs;
+    return this.flow.secrets.inputs.length > 0 ? this.secrets.inputs : this.particulars.inputs;
+  }
+
+  get secrets(): Secrets {
+    this.madeSecrets ??= new Secrets(this);
+    return this.madeSecrets;
   }
 
   get functions(): ScopeFunctions {
@@ -162,18 +161,11 @@ export class Execution implements ExecutionFacts, JournalOwner {
   }
 
   mask(text: string): string {
-    try {
-      // Opening them hides them. After a resume they can turn up in an output before any template reads them.
-      void this.inputs;
-    } catch {
-      // The task that reads them says why they cannot be opened.
-    }
-    return this.parts.surroundings.mask(this.masker ? this.masker.mask(text) : text);
+    return this.mayHoldSecrets ? this.secrets.mask(text) : text;
   }
 
-  hide(secret: string): void {
-    this.masker ??= createMasker();
-    this.masker.remember(secret);
+  toStored(key: string, entry: unknown): unknown {
+    return this.mayHoldSecrets ? this.secrets.seal(key, entry) : entry;
   }
 
   setLabels(labels: Labels): void {
@@ -246,6 +238,12 @@ export class Execution implements ExecutionFacts, JournalOwner {
     return this.taskRuns.all();
   }
 
+  private get mayHoldSecrets(): boolean {
+    return (
+      this.madeSecrets !== undefined || this.flow.secrets.inputs.length > 0 || this.parts.surroundings.hasSecrets()
+    );
+  }
+
   private abortTasks(reason: Error): void {
     this.abort.abort(reason);
     for (const abort of this.runningTasks) abort.abort(reason);
@@ -253,6 +251,7 @@ export class Execution implements ExecutionFacts, JournalOwner {
 
   private restore(rows: JournalRow[]): void {
     this.journal.load(rows);
+    this.secrets.restore();
     for (const taskRun of this.taskRuns.restore()) this.results.record(taskRun);
     this.halt = this.journal.get<Halt>(STOP_KEY) ?? this.journal.get<Halt>(EXIT_KEY);
     followManualPause(this);

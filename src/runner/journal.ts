@@ -4,6 +4,7 @@ import type { Particulars } from "../model/execution.ts";
 import { parseJson, toJson } from "../model/json.ts";
 import type { LogLine } from "../model/log.ts";
 import type { State } from "../model/states.ts";
+import type { Value } from "../model/value.ts";
 import { CHUNKS_PER_CLAIM } from "../store/journal-keys.ts";
 import { LogChunks } from "../store/log-chunks.ts";
 import type { Change } from "../store/rules/index.ts";
@@ -16,6 +17,8 @@ export interface JournalOwner {
   saveSoon(): void;
   /** Called just before a waiting state is stored. */
   announce(state: State): void;
+  /** The entry itself, or what must be stored in its place. */
+  toStored(key: string, entry: unknown): unknown;
 }
 
 /** An execution's memory. It gathers what is new, and stores it when that matters or along with something else. */
@@ -146,7 +149,11 @@ export class Journal {
 
   private takeEntries(): Progress["entries"] {
     const entries: Progress["entries"] = [];
-    for (const [key, json] of this.unsaved) entries.push({ key, value: json ?? toJson(this.entries.get(key)) });
+    for (const [key, json] of this.unsaved) {
+      const entry = this.entries.get(key);
+      const stored = this.owner.toStored(key, entry);
+      entries.push({ key, value: json !== undefined && stored === entry ? json : toJson(stored as Value) });
+    }
     this.unsaved.clear();
     return entries;
   }

@@ -41,22 +41,10 @@ export async function spawnSubflow(
   return { executionId: result.executionId, state: result.state, outputs: openOutputs(parent, child, result) };
 }
 
-/** Also has the secret ones masked in the parent's log. */
+/** Also has the secret ones masked in the parent's log and journal. */
 function openOutputs(parent: Execution, child: Child, { outputs, secrets }: ChildResult): Data | undefined {
   const keys = { vault: parent.parts.surroundings.vault(child.flow), hide: parent.functions.hide };
   return outputs && openSecrets(outputs, secrets, keys);
-}
-
-/** A replay skips the tasks that have ended, and with them the masking of what their subflows gave. */
-export function hideSecretsOfChildren(parent: Execution): void {
-  for (const child of childrenIn(parent.journal.entries)) {
-    const result = parent.journal.get<ChildResult>(signalKey(child.id));
-    try {
-      if (result?.secrets.length) openOutputs(parent, child, result);
-    } catch {
-      // The key has changed, which must not keep the execution from ever ending.
-    }
-  }
 }
 
 async function startChild(

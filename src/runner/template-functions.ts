@@ -17,7 +17,7 @@ export function templateFunctions(execution: Execution): ScopeFunctions {
     fileSize: (path) => sizeOf(execution, path),
     fileUri: (path) => uriOf(execution, path),
     errorLogs: () => errorLogs(execution),
-    hide: (secret) => execution.hide(secret),
+    hide: (secret) => execution.secrets.learn(secret),
   };
 }
 

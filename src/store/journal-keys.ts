@@ -9,6 +9,17 @@ const TASK_RUN_PREFIX = "task:";
 export const taskRunKey = (path: string): string => TASK_RUN_PREFIX + path;
 export const isTaskRunKey = (key: string): boolean => key.startsWith(TASK_RUN_PREFIX);
 export const signalKey = (name: string): string => `signal:${name}`;
+/** Task runs and what `once` keeps: the entries that hold what tasks have made. */
+export const holdsTaskData = (key: string): boolean => isTaskRunKey(key) || key.startsWith("once:");
+
+/** A SECRET that the execution was given on its way, by a subflow or a resume. The entry is its sealed text. */
+export const secretKey = (count: number): string => `secret:${count}`;
+
+export function sealedSecretsIn(entryAt: (key: string) => unknown): string[] {
+  const sealed: string[] = [];
+  while (entryAt(secretKey(sealed.length)) !== undefined) sealed.push(entryAt(secretKey(sealed.length)) as string);
+  return sealed;
+}
 
 /** The entry for a subflow that was started. */
 export interface Child {

@@ -37,12 +37,17 @@ describe("a SECRET input", () => {
     await expect(service.run(first.inputs, "test/other")).rejects.toThrow(/for another flow/);
   });
 
-  it("needs a key that all nodes share on PostgreSQL", () => {
-    const settings = () => ({ data: scratchFolder(), database: "postgres://localhost/db" });
-    const vault = (env) => createVaults(settings(), env)("test/flow");
-    const env = { TRIPLINE_ENCRYPTION_KEY: "shared" };
-    expect(vault(env).open(vault(env).seal(PASSWORD))).toBe(PASSWORD);
-    expect(() => vault({}).seal(PASSWORD)).toThrow(/Set TRIPLINE_ENCRYPTION_KEY/);
+  it.each([
+    ["the key that they are given", { TRIPLINE_ENCRYPTION_KEY: "shared" }, "another token"],
+    ["their token, when they are given no key", {}, "token"],
+    ["the earlier token as their key", { TRIPLINE_ENCRYPTION_KEY: "token" }, "another token"],
+  ])("is opened by all the nodes of a database with %s", (_, env, token) => {
+    const vault = (env, token) =>
+      createVaults({ data: scratchFolder(), database: "postgres://localhost/db", token }, env)("test/flow");
+    const sealed = vault(env.TRIPLINE_ENCRYPTION_KEY === "shared" ? env : {}, "token").seal(PASSWORD);
+
+    expect(vault(env, token).open(sealed)).toBe(PASSWORD);
+    expect(() => vault({}, "a stranger's").open(sealed)).toThrow(/another key/);
   });
 });
 

@@ -5,7 +5,8 @@ import { dynamic, FAILED, type Plan } from "../config/plan.ts";
 import type { Site } from "../config/site.ts";
 import type { Node } from "../yaml/nodes.ts";
 import { type InputDeclaration, inputDeclarations } from "./declarations.ts";
-import { describeInput, inputResolver } from "./resolve.ts";
+import { describeInput, sealingResolver } from "./resolve.ts";
+import { openSecrets, secretIds } from "./secrets.ts";
 
 /** The inputs that a task asks for, as Pause does on resume. */
 export function compileInputForm(node: Node, site: Site): Plan {
@@ -15,6 +16,13 @@ export function compileInputForm(node: Node, site: Site): Plan {
 
 function formPlan(inputs: InputDeclaration[], limits: Limits): Plan {
   const declared = inputs.map(describeInput);
-  const resolve = inputResolver(inputs, limits);
-  return dynamic((scope): InputForm => ({ declared, resolve: (given) => resolve(given, scope) }));
+  const resolve = sealingResolver(inputs, limits);
+  const secrets = secretIds(inputs);
+  return dynamic(
+    (scope): InputForm => ({
+      declared,
+      resolve: (given) => resolve(given, scope),
+      open: (values) => openSecrets(values, secrets, scope.functions),
+    }),
+  );
 }

@@ -15,7 +15,7 @@ import { isAbsent, parseValue, type Rules } from "./types.ts";
 type Resolver = (given: Data | undefined, scope: Scope) => MaybePromise<Data>;
 
 /** Gives the function that checks given values and adds the defaults. Its error names every input at fault. */
-export function inputResolver(declared: readonly InputDeclaration[], limits: Limits): Resolver {
+function inputResolver(declared: readonly InputDeclaration[], limits: Limits): Resolver {
   const inputs = inDependencyOrder(declared);
   return (given, outer) => {
     const filling = new Filling("Input");
@@ -34,7 +34,7 @@ export function inputResolver(declared: readonly InputDeclaration[], limits: Lim
   };
 }
 
-/** A flow's own inputs are stored, so the SECRET ones come out sealed. A replay gives them sealed too. */
+/** Inputs are stored, so the SECRET ones come out sealed. A replay gives them sealed too. */
 export function sealingResolver(declared: readonly InputDeclaration[], limits: Limits): Resolver {
   const resolve = inputResolver(declared, limits);
   const secrets = secretIds(declared);

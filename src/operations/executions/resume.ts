@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Flow } from "../../flow/compiled.ts";
 import { everyTask } from "../../flow/every-task.ts";
+import { openSecrets } from "../../flow/inputs/secrets.ts";
 import { FlowScope } from "../../flow/scope.ts";
 import type { TaskRun } from "../../model/execution.ts";
 import { toJson } from "../../model/json.ts";
@@ -11,6 +12,7 @@ import type { InputForm } from "../../plugin/fields.ts";
 import { manualPauseIn } from "../../store/journal-keys.ts";
 import { readJournal, taskRunsOf } from "../../store/queries/executions.ts";
 import type { ExecutionRow } from "../../store/schema.ts";
+import { openEntry } from "../../store/sealed-entries.ts";
 import { data, iso } from "../fields.ts";
 import { requireExecution } from "../find.ts";
 import { type Context, defineOperation } from "../operation.ts";
@@ -28,10 +30,12 @@ const pausedTask = {
 /** What an input's default can read here: all but the outputs made inside loops. */
 function scopeOf(service: Service, flow: Flow, row: ExecutionRow, taskRuns: TaskRun[]): Scope {
   const outer = new FlowScope(flow, service.surroundings);
+  for (const taskRun of taskRuns) openEntry(taskRun, service.surroundings.vault(flow.key));
   const outputs = Object.fromEntries(
     taskRuns.filter(({ loopValues }) => !loopValues).map((run) => [run.taskId, run.outputs]),
   );
-  const names: Data = { inputs: particularsOf(row).inputs, outputs };
+  const { inputs } = particularsOf(row);
+  const names: Data = { inputs: inputs && openSecrets(inputs, flow.secrets.inputs, outer.functions), outputs };
   return { functions: outer.functions, get: (name) => (Object.hasOwn(names, name) ? names[name] : outer.get(name)) };
 }
 

@@ -9,12 +9,12 @@ import {
   splitFlowKey,
   type TaskRun,
 } from "../../model/execution.ts";
-import { parseJson, toJson } from "../../model/json.ts";
+import { parseJson } from "../../model/json.ts";
 import { type Masker, maskValue } from "../../model/masking.ts";
 import { TriplineError } from "../../model/problem.ts";
 import type { State } from "../../model/states.ts";
 import type { Data } from "../../model/value.ts";
-import { childrenIn } from "../../store/journal-keys.ts";
+import { sealedSecretsIn } from "../../store/journal-keys.ts";
 import { findEvent } from "../../store/queries/events.ts";
 import { type BriefExecution, readJournal, taskRunsOf } from "../../store/queries/executions.ts";
 import type { ExecutionRow } from "../../store/schema.ts";
@@ -81,8 +81,8 @@ export async function fullView(viewer: Viewer, row: ExecutionRow): Promise<Execu
     readJournal(service.store.read, row),
     variablesOf(service, row),
   ]);
-  const flows = [row.flow, ...childrenIn(Object.entries(journal)).map(({ flow }) => flow)];
-  const masker = withoutSealed(service, [row.particulars, row.outputs, toJson(journal)].join(), flows, viewer);
+  const sealed = [row.particulars, row.outputs, ...sealedSecretsIn((key) => journal[key])];
+  const masker = withoutSealed(service, sealed.join(), [row.flow], viewer);
 
   // A subflow and a test have variables though no trigger started them.
   const given = variables ?? particulars.trigger;

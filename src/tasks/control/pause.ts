@@ -42,16 +42,6 @@ export const pause = defineControl({
   ],
   container: true,
   onRestart: { forget: ["until", "unanswered"] },
-  check({ given, report }) {
-    if (![given.onResume].flat().some((input) => isData(input) && /^secret$/i.test(String(input.type)))) return;
-    const problem = "A SECRET cannot be asked for here, because a task's outputs are stored unencrypted.";
-    report({
-      code: "pause.secret-input",
-      path: ["onResume"],
-      problem,
-      fix: "Make it an input of the flow, or use secret().",
-    });
-  },
   resumeForm: ({ onResume }) => onResume,
 
   async run({ config, host, exit, log, once, run, setOutputs, wait }) {
@@ -67,7 +57,8 @@ export const pause = defineControl({
       const defaults = succeeded(reached) ? await onResume?.resolve({}) : undefined;
       return { onResume: defaults, resumed: { on: new Date(host.clock.now()).toISOString(), to: reached } };
     };
-    setOutputs(answer ?? (await once("unanswered", unanswered)));
+    const outputs = answer ?? (await once("unanswered", unanswered));
+    setOutputs({ ...outputs, onResume: isData(outputs.onResume) ? onResume?.open(outputs.onResume) : undefined });
 
     if (reached === "CANCELLED") exit(reached);
     const state = worst(told, reached);
