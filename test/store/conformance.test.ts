@@ -71,6 +71,25 @@ describe.each(stores)("the store on $name", ({ create }) => {
     ]);
   });
 
+  it("keeps each of any number of rows that are stored together, however alike they are", async () => {
+    const store = await openStore(await create());
+    const details = fc.record({ subject: fc.constantFrom(undefined, "a", "a", "b"), data: awkwardText });
+    const alike = fc.tuple(details, fc.integer({ min: 1, max: 70 })).map(([one, count]) => Array(count).fill(one));
+    await fc.assert(
+      fc.asyncProperty(fc.oneof(alike, fc.array(details, { maxLength: 70, size: "max" })), async (sent) => {
+        const events = sent.flatMap((event) => admission(event).events);
+        await store.commit({ ...admission(), events });
+
+        const sql = "SELECT subject, data FROM events WHERE id = :id";
+        const ids = events.map(({ id }) => ({ id }));
+        expect(await store.read.queryEach(sql, ids)).toEqual(
+          sent.map(({ subject = null, data }) => ({ subject, data })),
+        );
+      }),
+      { numRuns: 30 },
+    );
+  });
+
   it("answers one query for many sets of parameters in their order, with each set's own limit", async () => {
     const store = await openStore(await create());
     const marks = [..."abc"].map((key) => ({ key, value: "" }));

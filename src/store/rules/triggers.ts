@@ -28,27 +28,22 @@ export function blankTrigger({ flow, triggerId }: TriggerRef): TriggerRow {
   };
 }
 
-const keyOf = ({ flow, triggerId }: TriggerRef): string => `${flow} ${triggerId}`;
-
 /** The trigger rows that one transaction reads and changes. A trigger gets its row with its first change. */
 export class TriggerBook {
-  private readonly rows = new Map<string, TriggerRow>();
+  /** By flow, then by trigger. */
+  private readonly rows = new Map<FlowKey, Map<string, TriggerRow>>();
   private readonly changed = new Set<TriggerRow>();
 
   constructor(private readonly work: Work) {}
 
   async load(wanted: TriggerRef[]): Promise<void> {
-    const known = this.rows.size;
-    for (const trigger of wanted) this.get(trigger);
-    const stored = await this.work.transaction.find(triggers, [...this.rows.values()].slice(known));
-    for (const row of stored) this.rows.set(keyOf(row), row);
+    const missing: TriggerRow[] = [];
+    for (const trigger of wanted) if (!this.find(trigger)) missing.push(this.get(trigger));
+    for (const row of await this.work.transaction.find(triggers, missing)) this.put(row);
   }
 
   get(trigger: TriggerRef): TriggerRow {
-    const key = keyOf(trigger);
-    const row = this.rows.get(key) ?? blankTrigger(trigger);
-    this.rows.set(key, row);
-    return row;
+    return this.find(trigger) ?? this.put(blankTrigger(trigger));
   }
 
   edit(trigger: TriggerRef): TriggerRow {
@@ -72,6 +67,16 @@ export class TriggerBook {
     const changed = [...this.changed];
     this.changed.clear();
     return this.work.transaction.insert(triggers, changed, "replace");
+  }
+
+  private find({ flow, triggerId }: TriggerRef): TriggerRow | undefined {
+    return this.rows.get(flow)?.get(triggerId);
+  }
+
+  private put(row: TriggerRow): TriggerRow {
+    const ofFlow = this.rows.get(row.flow) ?? new Map<string, TriggerRow>();
+    this.rows.set(row.flow, ofFlow.set(row.triggerId, row));
+    return row;
   }
 }
 

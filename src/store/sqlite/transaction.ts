@@ -1,26 +1,13 @@
 import type Sqlite from "better-sqlite3";
-import { conflictClause, type OnConflict, type Parameters, replaceParameters, type Transaction } from "../dialect.ts";
+import type { OnConflict, Parameters, Transaction } from "../dialect.ts";
 import type { AnyTable, SqlValue } from "../table.ts";
+import { insertRows } from "./insert.ts";
+import { bind, Statements } from "./statements.ts";
 
-interface Prepared {
-  statement: Sqlite.Statement<SqlValue[]>;
-  /** Binding by position is several times faster than by name. */
-  names: string[];
-  columns: string[];
-}
-
-const MAX_PREPARED = 500;
 const RECLAIMED_PAGES = 500;
 
 const matching = (columns: readonly PropertyKey[], separator: string): string =>
   columns.map((column) => `${String(column)} = :${String(column)}`).join(separator);
-
-// Half a surrogate pair would be written as bytes that are not UTF-8.
-const valuesOf = (names: string[], row: object): SqlValue[] =>
-  names.map((name) => {
-    const value = (row as Parameters)[name] ?? null;
-    return typeof value === "string" ? value.toWellFormed() : value;
-  });
 
 function rowOf(columns: string[], values: SqlValue[]): Parameters {
   const row: Parameters = {};
@@ -30,46 +17,24 @@ function rowOf(columns: string[], values: SqlValue[]): Parameters {
 
 /** SQLite is in the same process, so a set of rows is simply a loop over a prepared statement. */
 export function sqliteTransaction(database: Sqlite.Database): Transaction {
-  const prepared = new Map<string, Prepared>();
-
-  function prepare(sql: string): Prepared {
-    const known = prepared.get(sql);
-    if (known) return known;
-    if (prepared.size >= MAX_PREPARED) prepared.clear();
-    const names: string[] = [];
-    const positional = replaceParameters(sql, (name) => {
-      names.push(name);
-      return "?";
-    });
-    const statement = database.prepare<SqlValue[]>(positional);
-    // The driver takes longer to make a row into an object than SQLite takes to find it.
-    const columns = statement.reader
-      ? statement
-          .raw()
-          .columns()
-          .map(({ name }) => name)
-      : [];
-    const fresh = { statement, names, columns };
-    prepared.set(sql, fresh);
-    return fresh;
-  }
+  const statements = new Statements(database);
 
   function select<Row>(rows: object[], sql: () => string): Row[] {
     if (rows.length === 0) return [];
-    const { statement, names, columns } = prepare(sql());
+    const { statement, names, columns } = statements.get(sql());
     const found: Row[] = [];
     for (const row of rows) {
-      for (const values of statement.all(...valuesOf(names, row)))
-        found.push(rowOf(columns, values as SqlValue[]) as Row);
+      const matches = statement.all(...bind(names, row)) as SqlValue[][];
+      for (const values of matches) found.push(rowOf(columns, values) as Row);
     }
     return found;
   }
 
   function run(rows: object[], sql: () => string): number {
     if (rows.length === 0) return 0;
-    const { statement, names } = prepare(sql());
+    const { statement, names } = statements.get(sql());
     let changes = 0;
-    for (const row of rows) changes += statement.run(...valuesOf(names, row)).changes;
+    for (const row of rows) changes += statement.run(...bind(names, row)).changes;
     return changes;
   }
 
@@ -86,12 +51,7 @@ export function sqliteTransaction(database: Sqlite.Database): Transaction {
       select(keys, () => `SELECT * FROM ${table.name} WHERE ${matching(table.key, " AND ")}`),
 
     async insert(table, rows, existing) {
-      run(rows as object[], () => {
-        const columns = Object.keys(table.columns);
-        const values = columns.map((column) => `:${column}`);
-        const conflict = conflictClause(table as AnyTable, existing as OnConflict<Parameters>);
-        return `INSERT INTO ${table.name} (${columns.join(", ")}) VALUES (${values.join(", ")})${conflict}`;
-      });
+      insertRows(statements, table as AnyTable, rows as Parameters[], existing as OnConflict<Parameters>);
     },
 
     async update(table, columns, rows) {
