@@ -1,8 +1,10 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
+import { text as readText } from "node:stream/consumers";
 import type { Command } from "commander";
 import { parseJson, toJson } from "../model/json.ts";
 import { describeError, type ErrorKind, TriplineError } from "../model/problem.ts";
+import { LARGEST_PAGE, type List, wholeList } from "../operations/lists.ts";
 import { readLocalFile } from "../operations/local-files.ts";
 import type { InputOf, Operation, OutputOf } from "../operations/operation.ts";
 import { API_BASE, fieldsAt, fillPath, splitRoute } from "../operations/routes.ts";
@@ -61,27 +63,45 @@ export class Client {
   ) {}
 
   async call<O extends Operation>(operation: O, input: InputOf<O>): Promise<OutputOf<O>> {
-    const text = await (await this.send(operation, input)).text();
-    return (text === "" ? undefined : parseJson(text)) as OutputOf<O>;
+    const response = await this.send(operation, input);
+    const text = await readText(this.chunksOf(response));
+    if (text === "") return undefined as OutputOf<O>;
+    // Such as the page of a proxy that wants a sign-in.
+    if (!response.headers.get("content-type")?.includes("json")) throw notOurs(response.status);
+    return parseJson(text) as OutputOf<O>;
+  }
+
+  /** Every page of a list, as one. */
+  async callForAll<O extends Operation>(operation: O, input: InputOf<O>): Promise<OutputOf<O>> {
+    let all: unknown[] = [];
+    for (let page = 1; ; page++) {
+      const { results } = (await this.call(operation, { ...input, page, size: LARGEST_PAGE })) as List<unknown>;
+      all = all.concat(results);
+      if (results.length < LARGEST_PAGE) return wholeList(all) as OutputOf<O>;
+    }
   }
 
   /** For an operation that answers with events. */
   async *follow<O extends Operation>(operation: O, input: InputOf<O>): AsyncGenerator<OutputOf<O>> {
     let failed = false;
-    try {
-      for await (const line of createInterface({ input: await this.download(operation, input) })) {
-        failed ||= line === "event: failure";
-        if (!line.startsWith("data: ")) continue;
-        if (failed) throw refusal(503, line.slice("data: ".length));
-        yield parseJson(line.slice("data: ".length)) as OutputOf<O>;
-      }
-    } catch (error) {
-      throw error instanceof TriplineError ? error : this.unreachable(error);
+    for await (const line of createInterface({ input: await this.download(operation, input) })) {
+      failed ||= line === "event: failure";
+      if (!line.startsWith("data: ")) continue;
+      if (failed) throw refusal(503, line.slice("data: ".length));
+      yield parseJson(line.slice("data: ".length)) as OutputOf<O>;
     }
   }
 
   async download<O extends Operation>(operation: O, input: InputOf<O>): Promise<Readable> {
-    return Readable.from((await this.send(operation, input)).body ?? [], { objectMode: false });
+    return Readable.from(this.chunksOf(await this.send(operation, input)), { objectMode: false });
+  }
+
+  private async *chunksOf({ body }: Response): AsyncGenerator<Uint8Array> {
+    try {
+      yield* body ?? [];
+    } catch (error) {
+      throw this.unreachable(error);
+    }
   }
 
   private async send(operation: Operation, input: Record<string, unknown>): Promise<Response> {
@@ -128,15 +148,18 @@ function bodyOf(operation: Operation, input: Record<string, unknown>): string | 
 }
 
 function refusal(status: number, text: string): TriplineError {
-  const kind = KINDS[status];
   try {
     const { code, message, problem = message, fix } = JSON.parse(text);
-    if (problem) return new TriplineError(code, { kind, problem, fix });
+    if (problem) return new TriplineError(code, { kind: KINDS[status], problem, fix });
   } catch {
     // It came from a proxy, or from some other program.
   }
+  return notOurs(status);
+}
+
+function notOurs(status: number): TriplineError {
   return new TriplineError("cli.bad-answer", {
-    kind,
+    kind: KINDS[status],
     problem: `The answer was ${status}, and not from Tripline.`,
     fix: "Check --url.",
   });

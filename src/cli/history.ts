@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { timeOfId } from "../model/ids.ts";
 import type { RemoteOptions } from "./client.ts";
 import { wholeNumber } from "./options.ts";
-import { type Cell, print, printJson, printTable, remark, shortTime } from "./output.ts";
+import { type Cell, printJson, printRow, printTable, remark, shortTime } from "./output.ts";
 import { POLL_MS, patiently } from "./patience.ts";
 
 export interface FlowFilterOptions extends RemoteOptions {
@@ -126,13 +126,7 @@ async function followHistory<Row extends { id: string }>(
     for (const row of rows.toReversed()) {
       if (known.get(row.id) === history.statusOf(row)) continue;
       if (json) printJson(row);
-      else
-        print(
-          Object.values(history.columns)
-            .map((cellOf) => String(cellOf(row) ?? "").replace(/\s+/g, " "))
-            .join("  ")
-            .trimEnd(),
-        );
+      else printRow(row, history.columns);
     }
     known = new Map(rows.map((row) => [row.id, history.statusOf(row)]));
     newest = rows[0]?.id ?? newest;

@@ -50,6 +50,11 @@ export function printTable<Row>(
   printAligned([used.map(([heading]) => heading), ...cells]);
 }
 
+/** For rows that come one by one, and so cannot be aligned. */
+export function printRow<Row>(row: Row, columns: Record<string, (row: Row) => Cell>): void {
+  printAligned([Object.values(columns).map((cellOf) => oneLine(cellOf(row)))]);
+}
+
 /** Names beside their values. One with no value is left out. */
 export function printFields(fields: Record<string, Cell>): void {
   const lines = Object.entries(fields).map(([name, cell]) => [name, oneLine(cell)]);

@@ -56,8 +56,23 @@ async function serve(parts: HttpParts, operation: Operation, route: Route, excha
   try {
     const given = await readInput(operation, route, { exchange, body, limits: parts.service.host.settings });
     const context = await contextOf(parts, caller, exchange);
-    return await answer(operation, await perform(operation, given, context), context, exchange);
+    const output = await perform(operation, given, context);
+    const isStream = operation.answer === "events";
+    return await answer(
+      operation,
+      isStream ? whileKnown(output as AsyncIterable<unknown>, parts, exchange) : output,
+      context,
+      exchange,
+    );
   } finally {
     body.release();
+  }
+}
+
+/** A stream may last for days, and must not outlive the token or the session that opened it. */
+async function* whileKnown(events: AsyncIterable<unknown>, parts: HttpParts, exchange: Exchange): AsyncGenerator {
+  for await (const event of events) {
+    await authenticate(parts, exchange);
+    yield event;
   }
 }

@@ -3,8 +3,8 @@ import { parseJson } from "../model/json.ts";
 import type { Limits } from "../model/limits.ts";
 import { describeError, TriplineError } from "../model/problem.ts";
 import { didYouMean } from "../model/suggest.ts";
-import { isData } from "../model/value.ts";
 import { baseOf, fromText } from "../operations/from-text.ts";
+import { parseJsonObject } from "../operations/json-object.ts";
 import type { Operation, Route } from "../operations/operation.ts";
 import { fieldsAt } from "../operations/routes.ts";
 import type { Body } from "./body.ts";
@@ -91,9 +91,7 @@ function decode(bytes: Buffer): string {
 }
 
 function parseObject(text: string, maxDepth: number): Given {
-  const value = reading("JSON", () => parseJson(text, maxDepth));
-  if (isData(value)) return value;
-  throw new TriplineError("request.bad-body", { problem: "The body is not a JSON object.", fix: "Send {...}." });
+  return parseJsonObject(text, { name: "The body", code: "request.bad-body", fix: "Send {...}.", maxDepth });
 }
 
 /** A field is text or a File, and a list when it is repeated. */

@@ -16,9 +16,11 @@ export function wholeList<Item>(results: Item[]): List<Item> {
   return { results, total: results.length };
 }
 
+export const LARGEST_PAGE = 10_000;
+
 export const pageFields = {
   page: z.int().min(1).max(1_000_000).default(1).describe("Counted from 1."),
-  size: z.int().min(1).max(10_000).default(100).describe("Results in a page."),
+  size: z.int().min(1).max(LARGEST_PAGE).default(100).describe("Results in a page."),
 };
 
 export function pageOf<Item>(all: Item[], { page, size }: { page: number; size: number }): List<Item> {

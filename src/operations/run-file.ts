@@ -1,12 +1,11 @@
-import { readdir, readFile } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Flow, Trigger } from "../flow/compiled.ts";
 import { InvalidFlow } from "../flow/library/refusals.ts";
 import { triggerVariables } from "../flow/new-execution.ts";
-import { parseJson } from "../model/json.ts";
-import { describeError, type Problem, TriplineError } from "../model/problem.ts";
-import { type Data, isData } from "../model/value.ts";
+import type { Problem } from "../model/problem.ts";
+import type { Data } from "../model/value.ts";
 import { liveExecutions } from "../store/queries/executions.ts";
 import { lastExecutions } from "../store/queries/overview.ts";
 import type { ExecutionView } from "./executions/shapes.ts";
@@ -33,22 +32,6 @@ export async function addFlowFile({ flows }: Service, file: string): Promise<{ f
   return flows.current(added.flow.key)?.revision === added.flow.revision ? added : flows.addFile(file);
 }
 
-/** Reads a file that holds what templates are to see as `trigger`. */
-export async function readEventFile(file: string): Promise<Data> {
-  const text = new TextDecoder().decode(await readFile(file));
-  let cause = "it holds something else";
-  try {
-    const value = parseJson(text);
-    if (isData(value)) return value;
-  } catch (error) {
-    cause = describeError(error);
-  }
-  throw new TriplineError("event.bad-file", {
-    problem: `${file} is not a JSON object: ${cause}.`,
-    fix: 'Write what templates are to see as `trigger`, such as {"body": {"id": 7}}, in UTF-8.',
-  });
-}
-
 export interface FileRun {
   inputs: Record<string, unknown>;
   event?: Data;
@@ -68,29 +51,28 @@ export async function runToEnd(
   const particulars = event && (await asIfFired(service, flow, trigger, { ...withDerived(trigger, event), ...event }));
   const id = await startByHand(service, flow, inputs, { particulars });
 
-  for (
-    let live = await liveExecutions(service.store.read);
-    live.length > 0;
-    live = await liveExecutions(service.store.read)
-  ) {
+  await untilNoneIsLive(service, signal);
+  // A retry may have put a new execution in its place.
+  const [last] = await lastExecutions(service.store.read, [flow.key]);
+  const first = await requireExecution(service, id);
+  const ended = first.state === "RETRIED" && last ? await requireExecution(service, last.id) : first;
+  return fullView({ service, mask: service.surroundings.mask, origin: "" }, ended);
+}
+
+async function untilNoneIsLive({ store, intake }: Service, signal: AbortSignal): Promise<void> {
+  for (;;) {
+    const live = await liveExecutions(store.read);
+    if (!live[0]) return;
     for (const { id, flow, state, dueAt, status } of live) {
       const isStuck = state === "PAUSED" && status === "sleeping" && dueAt === null;
       if (state === "KILLING" || !(isStuck || signal.aborted)) continue;
       const reason = isStuck
         ? "It is paused, and only a service can resume it: use `tripline serve`."
         : "It was interrupted.";
-      await service.store.commit({ kind: "stop", flow, id, state: "KILLED", reason });
+      await store.commit({ kind: "stop", flow, id, state: "KILLED", reason });
     }
-    await Promise.race([
-      service.intake.completions.finished(live[0]?.id ?? id),
-      pause(LOOK_EVERY_MS, undefined, { ref: false }),
-    ]);
+    await Promise.race([intake.completions.finished(live[0].id), pause(LOOK_EVERY_MS, undefined, { ref: false })]);
   }
-  // A retry may have put a new execution in its place.
-  const [last] = await lastExecutions(service.store.read, [flow.key]);
-  const first = await requireExecution(service, id);
-  const ended = first.state === "RETRIED" && last ? await requireExecution(service, last.id) : first;
-  return fullView({ service, mask: service.surroundings.mask, origin: "" }, ended);
 }
 
 async function chooseTrigger(

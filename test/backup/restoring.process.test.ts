@@ -85,7 +85,7 @@ describe.each(stores)("a backup of $name", (store) => {
       { id: "script", type: "scripts.shell.Commands", commands: ["sleep 0.3"] },
       { id: "read", type: "core.debug.Return", format: "{{ read(outputs.write.uri) }}" },
     ];
-    await writeFlows(cwd, [{ id: "load", concurrency: { limit: 8 }, triggers: [HOOK], tasks } as any]);
+    await writeFlows(cwd, [{ id: "load", concurrency: { limit: 8 }, triggers: [HOOK], tasks }]);
     const source = await emptyPlace(store);
     const { api, stop } = await spawnServe(flagsOf(source), { cwd, env: { TRIPLINE_TOKEN: randomUUID() } });
     const accepted: string[] = [];

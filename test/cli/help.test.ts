@@ -1,12 +1,10 @@
 import { readFileSync } from "node:fs";
 import type { Command } from "commander";
 import { describe, expect, it } from "vitest";
-import { settingFlags } from "../../src/app/setting-flags.ts";
-import { createProgram } from "../../src/cli/program.ts";
 import { webhook } from "../operations/support.ts";
 import { startServed } from "../support/http.ts";
+import { newProgram } from "../support/program.ts";
 
-const newProgram = () => createProgram({ version: "0", settings: settingFlags() } as any);
 const everyCommand = (command: Command): Command[] => command.commands.flatMap((each) => [each, ...everyCommand(each)]);
 
 function examplesOf(command: Command): string[] {

@@ -2,9 +2,11 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { operations } from "../../src/operations/index.ts";
+import { keyValues } from "../../src/store/key-values.ts";
 import { failing, HOOK, logging, probing, tokenFor, webhook, yamlOf } from "../operations/support.ts";
 import { type CliOptions, runCli, spawnCli } from "../support/cli.ts";
 import { startServed } from "../support/http.ts";
+import { startHttpServer } from "../support/http-server.ts";
 import { probe } from "../support/probe.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { freePort } from "../support/servers/free-port.ts";
@@ -139,6 +141,42 @@ describe("the CLI against a service", () => {
     const token = (await served.cli("tokens create ci")).stdout.trim();
     expect((await served.cli(`api session.get --token ${token}`)).json()).toEqual({ name: "token:ci", role: "viewer" });
     expect((await served.cli("audit")).stdout).toMatch(/service token +tokens.create +ci as viewer/);
+  });
+
+  it("saves no flow from a file in another encoding, whose letters would be lost", async () => {
+    await using served = await start();
+    await writeFile(join(served.cwd, "made.yaml"), yamlOf({ description: "Café" }), "latin1");
+
+    for (const line of ["flows save made.yaml", "api flows.create source=@made.yaml"]) {
+      expect(await served.cli(line)).toMatchObject({ code: 1, stderr: expect.stringContaining("not UTF-8") });
+    }
+    expect((await served.api.ok("GET /flows")).total).toBe(0);
+  });
+
+  it("lists all that there is, however many pages that takes", async () => {
+    await using served = await start();
+    const { store, host } = served.service;
+    const values = keyValues({ read: store.read, clock: host.clock, committer: store, updatedBy: "a test" });
+    const keys = Array.from({ length: 10_001 }, (_, index) => `key${index}`);
+    await Promise.all(keys.map((key) => values.set({ namespace: "shop", key, value: 1, overwrite: true })));
+
+    const { results, total } = (await served.cli("kv list shop --json")).json();
+
+    expect([total, results.map(({ key }: { key: string }) => key).sort()]).toEqual([keys.length, keys.sort()]);
+  });
+
+  it("says so when something else answers, or the answer breaks off", async () => {
+    const signInPage = await startHttpServer((response) => response.end("<html>Sign in</html>"));
+    const dying = await startHttpServer((response) => response.write("{", () => response.destroy()));
+
+    expect(await runCli(["flows", "--url", signInPage.url])).toMatchObject({
+      code: 1,
+      stderr: "The answer was 200, and not from Tripline.\nCheck --url.\n",
+    });
+    for (const words of [["flows"], ["executions", "file", "some", "uri"]]) {
+      const { code, stderr } = await runCli([...words, "--url", dying.url]);
+      expect([code, stderr]).toEqual([3, expect.stringMatching(/^No service answers/)]);
+    }
   });
 
   it("reaches every operation by its name", async () => {

@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { ROLES } from "../../src/model/roles.ts";
+import { ROLES, type Role } from "../../src/model/roles.ts";
 import { operations } from "../../src/operations/index.ts";
 import { failing, HOOK, tokenFor, webhook, yamlOf } from "../operations/support.ts";
 import { manualClock } from "../support/clock.ts";
 import { startServed, type TestApi } from "../support/http.ts";
+import { readJson } from "../support/json.ts";
 import { stores } from "../support/service.ts";
 import type { TestStore } from "../support/stores.ts";
 
@@ -13,7 +14,7 @@ interface Route {
   method: string;
   path: string;
   name: string;
-  role: string;
+  role: Role;
   query: string[];
   json: string[];
 }
@@ -52,7 +53,7 @@ async function startFurnished(store?: TestStore) {
 /** Reads no more than the status of a stream. */
 async function answerTo(api: TestApi, method: string, path: string, asking: object = {}) {
   const response = await api.fetch(path, { method, ...asking });
-  if (response.status >= 400) return { status: response.status, body: (await response.json()) as any };
+  if (response.status >= 400) return { status: response.status, body: readJson(await response.text()) };
   await response.body?.cancel();
   return { status: response.status };
 }
@@ -83,7 +84,7 @@ describe("every route in the OpenAPI document", () => {
 
     for (const route of await routesOf(served.api)) {
       const { status, body } = await answerTo(served.api, route.method, served.fill(route.path), { token });
-      const isAllowed = ROLES.indexOf(role) >= ROLES.indexOf(route.role as any);
+      const isAllowed = ROLES.indexOf(role) >= ROLES.indexOf(route.role);
       expect(status === 403, `${route.name} was answered ${status}`).toBe(!isAllowed);
       expect(body?.code ?? "", route.name).not.toMatch(/^(internal|route.not-found|access.unauthorized)$/);
     }

@@ -2,14 +2,13 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { createCatalogue } from "../../src/app/catalogue/index.ts";
-import { settingFlags } from "../../src/app/setting-flags.ts";
-import { createProgram } from "../../src/cli/program.ts";
 import { loadFlow } from "../../src/flow/load.ts";
 import { describeProblem } from "../../src/model/problem.ts";
+import { newProgram } from "../support/program.ts";
 import { blocksOf, PAGES, proseOf } from "./pages.ts";
 
 const catalogue = createCatalogue();
-const program = await createProgram({ version: "0", settings: settingFlags() } as any);
+const program = await newProgram();
 
 function flowsOf(page: string) {
   const isWhole = (text: string) => ["id", "namespace", "tasks"].every((key) => `\n${text}`.includes(`\n${key}:`));

@@ -209,7 +209,7 @@ describe("a manual run", () => {
 
     expect(await refusal(RUN, '{"count": "many"}')).toMatch(/^422 Input "count".*whole number/);
     expect(await refusal(RUN, '{"cont": 2}')).toMatch(/^422 .*Did you mean "count"/);
-    expect(await refusal(RUN, '{"count": ')).toMatch(/^422 The body is not JSON/);
+    expect(await refusal(RUN, '{"count": ')).toMatch(/^422 The body is not a JSON object/);
     expect(await refusal(`${RUN}?scheduleDate=03/04/2030`)).toMatch(/^422 scheduleDate: /);
     expect(await refusal(`${RUN}?revision=9`)).toMatch(/^404 /);
     expect(await refusal("POST /executions/test/flaw")).toMatch(/^404 .*Did you mean "test\/flow"/);

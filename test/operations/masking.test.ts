@@ -67,6 +67,33 @@ describe("what the API shows", () => {
     });
   });
 
+  it("holds no webhook key in the form of a pause, for a viewer", async () => {
+    await using served = await startServed();
+    const onResume = [{ id: "approved", type: "BOOL", description: `Or call ${HOOK}` }];
+    await served.deploy({ triggers: [webhook()], tasks: [{ id: "wait", type: "core.flow.Pause", onResume }] });
+    const id = await served.begin();
+    await expect.poll(() => served.states()).toEqual(["PAUSED"]);
+
+    const form = await served.api.ok(`GET /executions/${id}/resume`, { token: await tokenFor(served.api, "viewer") });
+
+    expect(form.inputs).toMatchObject([{ description: "Or call /executions/webhook/test/flow/******" }]);
+  });
+
+  it("stops coming to a follower whose token is revoked", async () => {
+    await using served = await startServed();
+    await served.deploy({ tasks: [{ id: "wait", type: "core.flow.Pause" }, logging("Only for those who may")] });
+    const id = await served.begin();
+    await expect.poll(() => served.states()).toEqual(["PAUSED"]);
+    const stream = await served.api.fetch(`/logs/${id}/follow`, { token: await tokenFor(served.api, "viewer") });
+
+    await served.api.ok("DELETE /tokens/viewer");
+    await served.api.ok(`POST /executions/${id}/resume`);
+
+    const received = await stream.text();
+    expect(received).toContain("access.unauthorized");
+    expect(received).not.toContain("Only for those who may");
+  });
+
   it("holds no webhook key for a viewer, not even one from a variable or an earlier revision", async () => {
     await using served = await startServed();
     await served.deploy({ triggers: [webhook({ key: "an-earlier-key" })] });

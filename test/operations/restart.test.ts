@@ -6,10 +6,10 @@ import { stores } from "../support/service.ts";
 import { failing, logging, probing, returning } from "./support.ts";
 
 describe.each(stores)("a restart on $name", (store) => {
-  async function start(flow: object, clock?: ManualClock) {
+  async function start(flow: Record<string, unknown>, clock?: ManualClock) {
     const { plugin, calls, values } = probe();
     const served = await startServed({ store, clock, plugins: [plugin] });
-    await served.deploy(flow as any);
+    await served.deploy(flow);
     const restart = async (id: string, json?: object) => {
       await served.api.ok(`POST /executions/${id}/restart`, { json });
       return served.finished(id);

@@ -40,7 +40,7 @@ it("has a working Azure SDK and a log for terminals", async () => {
     { id: "write", type: "core.storage.Write", content: "there and back" },
     { id: "read", type: "core.debug.Return", format: "{{ read(outputs.write.uri) }}" },
   ];
-  await writeFlows(cwd, [{ id: "files", tasks } as any]);
+  await writeFlows(cwd, [{ id: "files", tasks }]);
   const env = { AZURE_STORAGE_CONNECTION_STRING: connectionString };
   const { api, output } = await spawnServe(["--storage", `az://${container}`, "--log-format", "pretty"], { cwd, env });
 
@@ -66,7 +66,7 @@ it.skipIf(await lacks("moto"))("has a working AWS SDK, which takes a role by a w
     queueUrl: QueueUrl,
     from: { data: "hello" },
   };
-  await writeFlows(cwd, [{ id: "queue", tasks: [publish] } as any]);
+  await writeFlows(cwd, [{ id: "queue", tasks: [publish] }]);
 
   expect(await runCli(["run", "flows/queue.yaml"], { cwd })).toMatchObject({ code: 0 });
   expect((await sqs.receiveMessage({ QueueUrl })).Messages).toMatchObject([{ Body: "hello" }]);

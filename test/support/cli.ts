@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { parseJson } from "../../src/model/json.ts";
 import { TestApi } from "./http.ts";
+import { readJson } from "./json.ts";
 import { builtCli } from "./run/shared.ts";
 import { scratchFolder } from "./scratch.ts";
 
@@ -33,7 +33,7 @@ export async function spawnCli(words: string[], { cwd = scratchFolder(), env, st
   const ended = once(child, "close").then(([code]) => ({
     ...output,
     code: code as number | null,
-    json: () => parseJson(output.stdout) as any,
+    json: () => readJson(output.stdout),
   }));
   const stop = (signal: NodeJS.Signals = "SIGTERM") => {
     child.kill(signal);

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { HttpServer } from "../../src/http/server.ts";
-import { parseJson, toJson } from "../../src/model/json.ts";
+import { toJson } from "../../src/model/json.ts";
 import { Access } from "../../src/operations/people/access.ts";
+import { readJson } from "./json.ts";
 import { startService, type TestService, type TestServiceOptions } from "./service.ts";
 
 export const TEST_TOKEN = "test-token-0123456789abcdef";
@@ -34,7 +35,7 @@ export class TestApi {
     const response = await this.fetch(path.join(" "), { method, ...asking });
     const text = await response.text();
     const isJson = text !== "" && response.headers.get("content-type")?.includes("json");
-    return { status: response.status, headers: response.headers, text, body: (isJson ? parseJson(text) : text) as any };
+    return { status: response.status, headers: response.headers, text, body: isJson ? readJson(text) : text };
   }
 
   /** Like `ask`, but gives the body alone, and fails the test on a refusal. */

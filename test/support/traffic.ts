@@ -15,7 +15,7 @@ export function report(url: string, what = "{{ trigger.body.n }}") {
 }
 
 /** Writes flows of the namespace `test` into `flows` below this folder. */
-export async function writeFlows(folder: string, flows: { id: string }[]) {
+export async function writeFlows(folder: string, flows: { id: string; [key: string]: unknown }[]) {
   await mkdir(join(folder, "flows"), { recursive: true });
   for (const flow of flows) {
     const file = join(folder, "flows", `${flow.id}.yaml`);

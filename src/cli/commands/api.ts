@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { z } from "zod";
 import { parseJson } from "../../model/json.ts";
@@ -11,6 +10,7 @@ import { fieldsAt } from "../../operations/routes.ts";
 import { connect, type RemoteOptions, remote } from "../client.ts";
 import { addExamples, pairs } from "../options.ts";
 import { printJson, printTable, show } from "../output.ts";
+import { readTextFile } from "../text-files.ts";
 
 export default function api(command: Command): void {
   remote(command)
@@ -18,33 +18,27 @@ export default function api(command: Command): void {
     .description("Calls an operation and prints its answer as JSON. Without a name, lists them.")
     .argument("[operation]", "such as flows.gallery")
     .argument("[fields...]", "each as name=value, or name=@file; JSON for an object, and repeated for a list", pairs)
-    .action(
-      async (
-        name: string | undefined,
-        fields: [string, string][] | undefined,
-        options: RemoteOptions,
-        self: Command,
-      ) => {
-        if (name === undefined) return list(options);
-        const operation: Operation | undefined = operations.find((each) => each.name === name);
-        if (!operation)
-          return self.error(
-            `There is no operation "${name}". ${
-              didYouMean(
-                name,
-                operations.map((each) => each.name),
-              ) ?? ""
-            }`,
-          );
-        if (operation.answer === "file") return self.error("Use `tripline executions file` for a file.");
-
-        const client = await connect(options);
-        const input = await readFields(operation, fields ?? [], self);
-        if (operation.answer === "events") for await (const event of client.follow(operation, input)) printJson(event);
-        else printJson(await client.call(operation, input));
-      },
-    );
+    .action(call);
   addExamples(command, "api", "api flows.schema > flow.schema.json", "api flows.validate source=@orders.yaml");
+}
+
+async function call(
+  name: string | undefined,
+  fields: [string, string][] | undefined,
+  options: RemoteOptions,
+  command: Command,
+): Promise<void> {
+  if (name === undefined) return list(options);
+  const names = operations.map((each) => each.name);
+  const operation: Operation | undefined = operations.find((each) => each.name === name);
+  if (!operation)
+    command.error(`There is no operation "${name}". ${didYouMean(name, names) ?? "`tripline api` lists them."}`);
+  if (operation.answer === "file") command.error("Use `tripline executions file` for a file.");
+
+  const client = await connect(options);
+  const input = await readFields(operation, fields ?? [], command);
+  if (operation.answer !== "events") return printJson(await client.call(operation, input));
+  for await (const event of client.follow(operation, input)) printJson(event);
 }
 
 function list(options: RemoteOptions): void {
@@ -70,10 +64,8 @@ async function readFields(
   for (const [field, value] of fields) {
     if (!Object.hasOwn(shape, field))
       command.error(`There is no field "${field}". ${suggestFrom(field, Object.keys(shape))}`);
-    texts.set(field, [
-      ...(texts.get(field) ?? []),
-      value.startsWith("@") ? await readFile(value.slice(1), "utf8") : value,
-    ]);
+    const text = value.startsWith("@") ? await readTextFile(value.slice(1)) : value;
+    texts.set(field, [...(texts.get(field) ?? []), text]);
   }
   const missing = fieldsAt(operation, "path").filter((field) => !texts.has(field));
   if (missing.length > 0) command.error(`It needs ${missing.join(", ")}.`);

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { App, BackupOptions } from "../app.ts";
 import { contentsOf } from "../backups.ts";
+import { whenInterrupted } from "../interruption.ts";
 import { addExamples, addSettings } from "../options.ts";
 import { print, remark, show } from "../output.ts";
 
@@ -16,13 +17,12 @@ export default function backup(command: Command, app: App): void {
     .option("--json", "print what was written as JSON")
     .action(async (file: string, options: BackupOptions & { json?: boolean }) => {
       if (file === "-" && process.stdout.isTTY) command.error("A terminal would garble the backup. Redirect it.");
-      const interrupted = new AbortController();
-      for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupted.abort());
+      const interrupted = whenInterrupted();
 
       // The process ends at once if the reader of a pipe goes away, and that must not look like success.
       process.exitCode = 1;
-      const report = await app.backup(file, options, interrupted.signal).catch((error: unknown) => {
-        if (!interrupted.signal.aborted) throw error;
+      const report = await app.backup(file, options, interrupted).catch((error: unknown) => {
+        if (!interrupted.aborted) throw error;
         return command.error("Interrupted. No backup was made.");
       });
       process.exitCode = 0;

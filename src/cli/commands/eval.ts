@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { evaluate } from "../../operations/authoring/evaluate.ts";
 import type { App, Flags } from "../app.ts";
-import { withOffline } from "../offline.ts";
 import { addExamples, addSettings } from "../options.ts";
 import { print } from "../output.ts";
 
@@ -12,7 +11,8 @@ export default function evalCommand(command: Command, app: App): void {
     .argument("<template>", "text with {{ expressions }}")
     .option("--context <json>", "an object of the names that the template can read", "{}")
     .action(async (template: string, flags: Flags & { context: string }) => {
-      print(await withOffline(app, flags, (offline) => evaluate(template, flags.context, offline)));
+      await using offline = await app.offline(flags);
+      print(await evaluate(template, flags.context, offline));
     });
   addSettings(command, app, ["secretsDir"]);
   addExamples(

@@ -216,5 +216,6 @@ async function download(
   // Its bytes could act on the terminal.
   if (!options.output && process.stdout.isTTY) command.error("Give --output, or pipe it.");
   const body = await (await connect(options)).download(downloadFile, { id, path });
-  await pipeline(body, options.output ? createWriteStream(options.output) : process.stdout);
+  if (options.output) await pipeline(body, createWriteStream(options.output));
+  else await pipeline(body, process.stdout, { end: false });
 }

@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { TriplineError } from "../../model/problem.ts";
 import { validateFlows } from "../../operations/flows/authoring.ts";
@@ -9,6 +8,7 @@ import { addFlowFilter, type FlowFilterOptions, flowFilterOf } from "../history.
 import { addExamples, flowName, wholeNumber } from "../options.ts";
 import { print, printTable, remark, shortTime, show } from "../output.ts";
 import { formatProblem } from "../problems.ts";
+import { readTextFile } from "../text-files.ts";
 
 type FlowName = ReturnType<typeof flowName>;
 type EditOptions = RemoteOptions & { expectRevision?: number };
@@ -73,7 +73,7 @@ export default function flows(command: Command): void {
 }
 
 async function list(options: FlowFilterOptions): Promise<void> {
-  const page = await (await connect(options)).call(listFlows, { ...flowFilterOf(options), size: 10_000 });
+  const page = await (await connect(options)).callForAll(listFlows, flowFilterOf(options));
   show(options, page, ({ results }) =>
     printTable(
       results,
@@ -93,7 +93,7 @@ async function list(options: FlowFilterOptions): Promise<void> {
 
 async function save(file: string, options: EditOptions): Promise<void> {
   const client = await connect(options);
-  const source = await readFile(file, "utf8");
+  const source = await readTextFile(file);
   const [checked] = await client.call(validateFlows, { source });
   for (const problem of checked?.problems ?? [])
     remark(formatProblem({ ...problem, at: problem.at && { ...problem.at, file } }));

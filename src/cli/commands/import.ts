@@ -6,7 +6,6 @@ import { parseDate } from "../../model/dates.ts";
 import { counted } from "../../model/words.ts";
 import type { Offline } from "../../operations/offline.ts";
 import type { App } from "../app.ts";
-import { withOffline } from "../offline.ts";
 import { addExamples } from "../options.ts";
 import { print, show } from "../output.ts";
 import { formatProblem } from "../problems.ts";
@@ -24,9 +23,8 @@ export default function importCommand(command: Command, app: App): void {
     );
 
   async function run(flags: CommonFlags, use: (to: Destination, offline: Offline) => ImportReport): Promise<void> {
-    const report = await withOffline(app, {}, async (offline) =>
-      use({ ...flags, catalogue: offline.catalogue, limits: offline.host.settings }, offline),
-    );
+    await using offline = await app.offline({});
+    const report = use({ ...flags, catalogue: offline.catalogue, limits: offline.host.settings }, offline);
     show(flags, report, printReport);
     if (report.problems.some(isError)) process.exitCode = 1;
   }

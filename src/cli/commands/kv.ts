@@ -5,9 +5,12 @@ import type { Value } from "../../model/value.ts";
 import { deleteKey, getKey, listKeys, setKey } from "../../operations/key-values.ts";
 import { connect, type RemoteOptions, remote } from "../client.ts";
 import { addExamples } from "../options.ts";
-import { print, printTable, remark, show } from "../output.ts";
+import { print, printTable, show } from "../output.ts";
 
-const ALL = 10_000;
+interface SetOptions extends RemoteOptions {
+  parse?: boolean;
+  ttl?: string;
+}
 
 export default function kv(command: Command): void {
   command.summary("read and change the values that flows keep");
@@ -15,10 +18,9 @@ export default function kv(command: Command): void {
     remote(command.command(name)).description(summary).argument("<namespace>");
 
   subcommand("list", listKeys.summary).action(async (namespace: string, options: RemoteOptions) => {
-    const found = await (await connect(options)).call(listKeys, { namespace, size: ALL });
-    show(options, found, ({ results, total }) => {
+    const found = await (await connect(options)).callForAll(listKeys, { namespace });
+    show(options, found, ({ results }) => {
       printTable(results, { KEY: (row) => row.key, UPDATED: (row) => row.updatedAt, EXPIRES: (row) => row.expiresAt });
-      if (total > results.length) remark(`The first ${results.length} of ${total}.`);
     });
   });
 
@@ -34,17 +36,7 @@ export default function kv(command: Command): void {
     .argument("<value>", "text, unless --parse is given")
     .option("--parse", "read the value as JSON")
     .option("--ttl <duration>", "remove it after this long, such as P1D")
-    .action(
-      async (
-        namespace: string,
-        key: string,
-        text: string,
-        options: RemoteOptions & { parse?: boolean; ttl?: string },
-      ) => {
-        const value = options.parse ? parsed(text) : text;
-        await (await connect(options)).call(setKey, { namespace, key, value, ttl: options.ttl });
-      },
-    );
+    .action(set);
 
   subcommand("delete", deleteKey.summary)
     .argument("<key>")
@@ -53,6 +45,11 @@ export default function kv(command: Command): void {
     });
 
   addExamples(command, "kv list shop", "kv get shop last_order", "kv set shop last_order 1200 --parse");
+}
+
+async function set(namespace: string, key: string, text: string, options: SetOptions): Promise<void> {
+  const value = options.parse ? parsed(text) : text;
+  await (await connect(options)).call(setKey, { namespace, key, value, ttl: options.ttl });
 }
 
 function parsed(text: string): Value {

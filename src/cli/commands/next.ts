@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { type Forecast, forecastFile, MOST_FIRINGS } from "../../operations/time/next.ts";
 import type { App, Flags } from "../app.ts";
-import { withOffline } from "../offline.ts";
 import { addExamples, addSettings, wholeNumber } from "../options.ts";
 import { print, printJson, printTable } from "../output.ts";
 
@@ -23,7 +22,8 @@ export default function next(command: Command, app: App): void {
     .option("--json", "print an array of {date}, with windowStart and windowEnd for windows")
     .action(async (file: string, options: Options) => {
       if (options.count > MOST_FIRINGS) command.error(`--count may be at most ${MOST_FIRINGS}.`);
-      const forecasts = await withOffline(app, options, (offline) => forecastFile(offline, file, options));
+      await using offline = await app.offline(options);
+      const forecasts = await forecastFile(offline, file, options);
       if (options.json) printJson(inOneList(forecasts).slice(0, options.count));
       else forecasts.forEach(printForecast);
     });

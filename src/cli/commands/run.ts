@@ -1,11 +1,13 @@
 import type { Command } from "commander";
-import { addFlowFile, readEventFile, runToEnd } from "../../operations/run-file.ts";
+import { addFlowFile, runToEnd } from "../../operations/run-file.ts";
 import type { AloneOptions, App, Flags } from "../app.ts";
 import { formatLogLine, showEnded } from "../executions.ts";
 import { INPUT_OPTION, readInputs } from "../inputs.ts";
+import { whenInterrupted } from "../interruption.ts";
 import { addExamples, addSettings, pairs } from "../options.ts";
 import { print, remark } from "../output.ts";
 import { formatProblem } from "../problems.ts";
+import { readEventFile } from "../text-files.ts";
 
 interface RunOptions extends Flags {
   input?: [string, string][];
@@ -43,17 +45,14 @@ async function runFile(app: App, file: string, options: RunOptions): Promise<voi
     const source = [flow.key !== mainFlow && flow.key, taskId].filter(Boolean).join(" ");
     (options.json ? remark : print)(formatLogLine(new Date(time).toISOString(), level, source, message));
   };
-  const interrupted = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupted.abort());
+  const interrupted = whenInterrupted();
 
   await app.alone(options, { onLog }, async (service) => {
     const { flow, problems } = await addFlowFile(service, file);
     mainFlow = flow.key;
     for (const warning of problems) remark(formatProblem(warning));
     const inputs = await readInputs(flow.inputs, options.input);
-    showEnded(
-      await runToEnd(service, flow, { inputs, event, triggerId: options.trigger, signal: interrupted.signal }),
-      options,
-    );
+    const run = { inputs, event, triggerId: options.trigger, signal: interrupted };
+    showEnded(await runToEnd(service, flow, run), options);
   });
 }

@@ -29,7 +29,7 @@ export default function status(command: Command): void {
   addExamples(command, "status", "status shop/orders --range 7d");
 }
 
-function counted(counts: Record<string, number>): string {
+function describeCounts(counts: Record<string, number>): string {
   const some = Object.entries(counts).filter(([, count]) => count > 0);
   return some.map(([name, count]) => `${count} ${name}`).join(", ") || "none";
 }
@@ -38,9 +38,9 @@ function printOverview(overview: OutputOf<typeof getOverview>, { range }: Status
   const { flows, brokenFlows, recentFailures, failingTriggers, nextFirings } = overview;
   printFields({
     Flows: brokenFlows > 0 ? `${flows}, and ${brokenFlows} broken: see \`tripline flows problems\`` : flows,
-    Triggers: counted(overview.triggers),
-    [`Ended in ${range}`]: counted(overview.totals.counts),
-    "Live now": counted(overview.live),
+    Triggers: describeCounts(overview.triggers),
+    [`Ended in ${range}`]: describeCounts(overview.totals.counts),
+    "Live now": describeCounts(overview.live),
     "Waiting since": shortTime(overview.oldestWaiting),
   });
   const section = (title: string, { length }: unknown[], printRows: () => void): void => {

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { getExecution } from "../../operations/executions/read.ts";
 import { wholeList } from "../../operations/lists.ts";
-import { readEventFile } from "../../operations/run-file.ts";
 import { pauseTrigger, resumeTrigger } from "../../operations/triggers/pause.ts";
 import { getTrigger, listTriggers } from "../../operations/triggers/read.ts";
 import { testTrigger } from "../../operations/triggers/test.ts";
@@ -11,6 +10,7 @@ import { FOLLOW_OPTION, showStarted } from "../executions.ts";
 import { addFlowFilter, type FlowFilterOptions, flowFilterOf, someOf } from "../history.ts";
 import { addExamples, triggerName } from "../options.ts";
 import { print, printFields, shortTime, show } from "../output.ts";
+import { readEventFile } from "../text-files.ts";
 import { nameOf, printTriggers } from "../triggers.ts";
 
 type TriggerName = ReturnType<typeof triggerName>;
@@ -19,8 +19,6 @@ interface ManyOptions extends FlowFilterOptions {
   all?: boolean;
 }
 
-const EVERY = 10_000;
-
 export default function triggers(command: Command): void {
   command.summary("show, pause, resume and test triggers");
 
@@ -28,8 +26,10 @@ export default function triggers(command: Command): void {
     .description(listTriggers.summary)
     .option("--health <healths>", "such as FAILING", someOf(HEALTHS))
     .action(async (options: FlowFilterOptions & { health?: TriggerView["health"][] }) => {
-      const filter = { ...flowFilterOf(options), health: options.health, size: EVERY };
-      show(options, await (await connect(options)).call(listTriggers, filter), ({ results }) => printTriggers(results));
+      const filter = { ...flowFilterOf(options), health: options.health };
+      show(options, await (await connect(options)).callForAll(listTriggers, filter), ({ results }) =>
+        printTriggers(results),
+      );
     });
 
   remote(command.command("get"))
@@ -73,7 +73,7 @@ export default function triggers(command: Command): void {
 }
 
 async function changeable(client: Client, options: ManyOptions, paused: boolean): Promise<TriggerName[]> {
-  const { results } = await client.call(listTriggers, { ...flowFilterOf(options), size: EVERY });
+  const { results } = await client.callForAll(listTriggers, flowFilterOf(options));
   return results
     .filter(({ health, disabledInSource }) => !disabledInSource && (health === "PAUSED") === paused)
     .map(({ namespace, flowId, triggerId }) => ({ namespace, flowId, triggerId }));

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { counted } from "../../model/words.ts";
 import { type Validation, validate } from "../../operations/authoring/validate.ts";
 import type { App, Flags } from "../app.ts";
-import { withOffline } from "../offline.ts";
 import { addExamples, addSettings } from "../options.ts";
 import { print, show } from "../output.ts";
 import { formatProblem } from "../problems.ts";
@@ -15,7 +15,8 @@ export default function validateCommand(command: Command, app: App): void {
     .argument("<path...>", "files, or folders to search at any depth")
     .option("--json", "print JSON, for programs")
     .action(async (paths: string[], flags: Flags & { json?: boolean }) => {
-      const validation = await withOffline(app, flags, (offline) => validate(paths, offline));
+      await using offline = await app.offline(flags);
+      const validation = await validate(paths, offline);
       show(flags, validation, printValidation);
       if (!validation.valid) process.exitCode = 1;
     });
@@ -24,7 +25,7 @@ export default function validateCommand(command: Command, app: App): void {
 }
 
 function printValidation({ files, errors, warnings }: Validation): void {
-  const count = (number: number, noun: string): string => `${number || "no"} ${noun}${number === 1 ? "" : "s"}`;
+  const count = (number: number, noun: string): string => (number === 0 ? `no ${noun}s` : counted(number, noun));
   const problems = files.flatMap((file) => file.problems).map(formatProblem);
   const summary = `Checked ${count(files.length, "file")}: ${count(errors, "error")}, ${count(warnings, "warning")}.`;
   print([...problems, summary].join("\n\n"));

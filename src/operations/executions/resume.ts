@@ -5,6 +5,7 @@ import { openSecrets } from "../../flow/inputs/secrets.ts";
 import { FlowScope } from "../../flow/scope.ts";
 import type { TaskRun } from "../../model/execution.ts";
 import { toJson } from "../../model/json.ts";
+import { maskValue } from "../../model/masking.ts";
 import { TriplineError } from "../../model/problem.ts";
 import type { Scope } from "../../model/template.ts";
 import type { Data } from "../../model/value.ts";
@@ -93,9 +94,10 @@ export const getResumeForm = defineOperation({
     inputs: z.array(data).describe("As declared in `onResume`."),
   }),
 
-  async handle({ id, taskRunId }, { service }) {
+  async handle({ id, taskRunId }, context) {
+    const { service } = context;
     const { taskRun, form } = await findPause(service, await requireExecution(service, id), taskRunId);
-    return { taskId: taskRun?.taskId, taskRunId: taskRun?.id, inputs: form?.declared ?? [] };
+    return { taskId: taskRun?.taskId, taskRunId: taskRun?.id, inputs: maskValue([...(form?.declared ?? [])], context) };
   },
 });
 
