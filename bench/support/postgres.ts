@@ -12,6 +12,7 @@ export interface BenchDatabase extends AsyncDisposable {
   flags: string[];
   /** Spent so far by the server's processes that are running now. */
   cpuMs(): number;
+  pids(): number[];
 }
 
 /** A PostgreSQL that syncs every commit, and a folder for the nodes' files. */
@@ -21,11 +22,13 @@ export async function startBenchDatabase(moreSettings: Record<string, string> = 
   const storage = await mkdtemp(join(tmpdir(), "tripline-bench-"));
   const pid = Number.parseInt(readFileSync(join(server.dataFolder, "postmaster.pid"), "utf8"), 10);
   const children = (): string[] => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").trim().split(" ");
+  const pids = (): number[] => [pid, ...children().map(Number)];
   return {
     url: server.url,
     storage,
     flags: ["--database", server.url, "--storage", storage],
-    cpuMs: () => cpuMs([pid, ...children().map(Number)]),
+    pids,
+    cpuMs: () => cpuMs(pids()),
     async [Symbol.asyncDispose]() {
       await server[Symbol.asyncDispose]();
       await rm(storage, { recursive: true, force: true });

@@ -8,8 +8,8 @@ import { startProgram } from "./process.ts";
 /** The built command. `npm run build` makes it; TRIPLINE_BENCH_BIN names another build. */
 export const triplineBin: string = process.env.TRIPLINE_BENCH_BIN ?? "dist/tripline.js";
 
-const TOKEN = "bench-token-0123456789abcdef0123456789";
-const HOOK_KEY = "bench-key";
+export const TOKEN = "bench-token-0123456789abcdef0123456789";
+export const HOOK_KEY = "bench-key";
 
 export interface BenchFlow {
   id: string;
@@ -33,6 +33,8 @@ export interface BenchOptions {
   flows: BenchFlow[];
   flags?: string[];
   env?: NodeJS.ProcessEnv;
+  /** For Node itself. */
+  nodeFlags?: string[];
   /** Holds `flows` and `data`, and is then left in place. By default a new one is made and removed. */
   folder?: string;
 }
@@ -46,7 +48,7 @@ export async function startTripline({ flows, flags = [], env, ...given }: BenchO
 
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  const nodeFlags = process.env.TRIPLINE_BENCH_NODE_FLAGS?.split(" ") ?? [];
+  const nodeFlags = [...(given.nodeFlags ?? []), ...(process.env.TRIPLINE_BENCH_NODE_FLAGS?.split(" ") ?? [])];
   const serve = [
     "serve",
     "--flows",

@@ -1,5 +1,5 @@
 // What processes cost, read from Linux's /proc.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 
 const TICK_MS = 10;
 
@@ -22,4 +22,16 @@ export function cpuMs(pids: number[]): number {
 /** Handed to the kernel for files and sockets, whether or not it has reached the disk. */
 export function bytesWritten(pid: number): number {
   return Number(/^wchar: (\d+)/m.exec(readFileSync(`/proc/${pid}/io`, "utf8"))?.[1]);
+}
+
+/** To the microsecond, but only of the threads that still run. A process that has ended counts as nothing. */
+export function exactCpuMs(pids: number[]): number {
+  let nanoseconds = 0;
+  for (const pid of pids) {
+    try {
+      for (const thread of readdirSync(`/proc/${pid}/task`))
+        nanoseconds += Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10);
+    } catch {}
+  }
+  return nanoseconds / 1e6;
 }
