@@ -8,6 +8,8 @@ interface Trap {
   sprung(): void;
 }
 
+export type FaultProxy = Awaited<ReturnType<typeof startFaultProxy>>;
+
 /** Forwards a loopback port to another, until it is told to misbehave. */
 export async function startFaultProxy(targetPort: number) {
   const sockets = new Set<Socket>();

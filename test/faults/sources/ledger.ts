@@ -1,0 +1,49 @@
+import type { Records } from "../checker/records.ts";
+import { hostileTexts } from "./texts.ts";
+
+const LEFT_OUT_EVERY = 200;
+
+export interface TestEvent {
+  /** Counts within its source. */
+  n: number;
+  /** No other event has the same. */
+  text: string;
+  /** Its sender spoils it in the way of its source, so that it must get an outcome and run nothing. */
+  isLeftOut: boolean;
+}
+
+/** Makes the events, and knows which of them have yet to reach the sink. */
+export class Ledger {
+  /** By their texts. It only paces the run: the checker goes by the records. */
+  readonly awaited = new Set<string>();
+  /** Items in the senders' hands. */
+  unsent = 0;
+  isClosed = false;
+  private readonly counts = new Map<string, number>();
+  private readonly texts: string[];
+
+  constructor(
+    readonly records: Records,
+    seed: number,
+  ) {
+    this.texts = hostileTexts(seed);
+  }
+
+  issue(source: string, count: number): TestEvent[] {
+    const first = this.counts.get(source) ?? 0;
+    this.counts.set(source, first + count);
+    return Array.from({ length: count }, (_, index) => {
+      const n = first + index;
+      const text = `${source} ${n} ${this.texts[n % this.texts.length]}`;
+      const isLeftOut = n % LEFT_OUT_EVERY === 1;
+      if (!isLeftOut) this.awaited.add(text);
+      return { n, text, isLeftOut };
+    });
+  }
+
+  /** `leftOutAs` is the outcome that this source's spoilt events must get. */
+  noteSent(source: string, name: string, { text, isLeftOut }: TestEvent, leftOutAs: string, certain = true): void {
+    const outcome = isLeftOut ? leftOutAs : "STARTED";
+    this.records.add("sent", { source, event: name, text, outcome, certain: Number(certain) });
+  }
+}
