@@ -58,9 +58,6 @@ function move(node: MapNode, value: Node, row: MovedKey, problems: Problems): Ma
   for (const [key, implied] of Object.entries(row.implies ?? {})) {
     moved = withEntry(moved, key.split("."), toNode(implied, value.offset));
   }
-  for (const [key, fallback] of Object.entries(row.defaults ?? {})) {
-    if (!moved.entries.has(key)) moved = withEntry(moved, [key], toNode(fallback, value.offset));
-  }
   return moved;
 }
 

@@ -47,8 +47,6 @@ export interface MovedKey extends KeyRow {
   values?: Record<string, string>;
   /** Further keys that the old spelling implies. */
   implies?: Record<string, string>;
-  /** Keys whose default is another in a flow that uses the old spelling. */
-  defaults?: Record<string, boolean>;
 }
 
 /** A key that is dropped: in silence where it could make no difference, else with a warning or an error. */
@@ -117,8 +115,8 @@ export const KEY_SPELLINGS: readonly (MovedKey | UnhonouredKey)[] = [
   { on: "core.flow.Pause", written: "inputs", current: "onResume" },
   { on: "core.execution.Exit", written: "state", current: "state", values: { CANCELED: "CANCELLED" } },
 
-  { on: "fs.local.Trigger", written: "regExp", current: "fileNameRegexp", defaults: { recursive: false } },
-  { on: "fs.local.Trigger", written: "moveDirectory", current: "moveTo.key", defaults: { recursive: false } },
+  { on: "fs.local.Trigger", written: "regExp", current: "fileNameRegexp" },
+  { on: "fs.local.Trigger", written: "moveDirectory", current: "moveTo.key" },
   { on: "minio.", written: "startAfter", current: "marker" },
   { on: ["aws.s3.", "minio."], written: "encodingType", severity: "silent", advice: "Keys always arrive decoded." },
 

@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Config, Flow } from "../flow/compiled.ts";
+import type { Surroundings } from "../flow/scope.ts";
 import { BATCH_JSON_START, memberIds } from "../model/batch.ts";
 import { parseFileUri } from "../model/file-uri.ts";
 import { parseJson } from "../model/json.ts";
@@ -31,7 +32,7 @@ export async function atSource<Result>(
   if (!event) return undefined;
   const bind = async (flow: Flow | undefined): Promise<BoundTrigger | undefined> => {
     const trigger = triggerOf(flow, event.triggerId);
-    return flow && trigger && bindTrigger(parts, flow, trigger);
+    return flow && trigger && bindTrigger(asOf(parts, event.receivedAt), flow, trigger);
   };
   const attempt = (bound: BoundTrigger): Promise<Result> | undefined =>
     work(bound.trigger.definition, {
@@ -55,6 +56,13 @@ export async function atSource<Result>(
     if (current.flow.revision <= first.flow.revision) throw error;
     return attempt(current);
   }
+}
+
+/** Stops `now()` at `time`, so that a key such as a dated folder means the same for one event whenever it is read. */
+function asOf(parts: IntakeParts, time: number): IntakeParts {
+  const { surroundings } = parts;
+  const functions: Surroundings["functions"] = (flow) => ({ ...surroundings.functions(flow), now: () => time });
+  return { ...parts, surroundings: { ...surroundings, functions } };
 }
 
 /** The events from a source that an execution's event stands for: itself, or those of its batch. */

@@ -36,6 +36,21 @@ for (const { name, skip, create } of everyStore) {
       expect(await bucket.contents()).toEqual({ "done/a.csv.gz": "earlier", [`done/a-${id}.csv.gz`]: "later" });
     });
 
+    it("is read from the dated folder of the day it arrived, also on a later day", async () => {
+      const bucket = await create();
+      await bucket.put("in/a", "content");
+      const moveTo = bucket.place("done/{{ now() | date('yyyy-MM-dd') }}");
+      const keys = { prefix: "in/", action: "MOVE", actionAt: "START", moveTo };
+      const watch = await watching({ ...bucket.trigger, ...keys }, { tasks: [HOLD, READ] });
+      await watch.holding();
+      const day = new Date(watch.clock.now()).toISOString().slice(0, 10);
+      watch.clock.advance(2 * 24 * 60 * 60_000);
+      await watch.release();
+
+      expect(await watch.runs()).toEqual(["content"]);
+      expect(await bucket.contents()).toEqual({ [`done/${day}/a`]: "content" });
+    });
+
     it("fires again when the same bytes arrive after it was deleted", async () => {
       const bucket = await create();
       const watch = await watching({ ...bucket.trigger, on: "CREATE", action: "DELETE" });

@@ -33,17 +33,19 @@ describe("a watched folder", () => {
   });
 
   it.each([
-    [{}, ["a.csv", "sub/a.csv"]],
+    [{}, ["a.csv"]],
     [{ regExp: "a\\.csv" }, ["a.csv"]],
     [{ regExp: "a\\.csv", recursive: true }, ["a.csv", "sub/a.csv"]],
     [{ regexp: "a\\.csv" }, ["a.csv"]],
     [{ action: "MOVE", moveDirectory: "done" }, ["a.csv"]],
     [{ action: "DELETE" }, ["a.csv"]],
+    [{ prefix: "sub/" }, ["sub/a.csv"]],
+    [{ regexp: "sub/.*" }, ["sub/a.csv"]],
     [{ action: "DELETE", glob: "**/*.csv" }, ["a.csv", "sub/a.csv"]],
-  ])("reaches no further into subfolders than Kestra would, given %j", async (keys, fired) => {
+  ])("stays out of subfolders, as Kestra does, unless it is asked in, given %j", async (keys, fired) => {
     const folder = await folderBucket();
     for (const key of ["a.csv", "sub/a.csv"]) await folder.put(key, "x");
-    const watch = await watching({ ...folder.trigger, ...keys });
+    const watch = await watching({ ...folder.trigger, recursive: undefined, ...keys });
 
     expect((await watch.runs()).sort()).toEqual(fired);
   });

@@ -5,7 +5,7 @@ import { fileView } from "../../connectors/object-store/object-data.ts";
 import { regexpText } from "../../connectors/object-store/selection.ts";
 import { duration } from "../../plugin/fields.ts";
 import { onFailureField, watchFields } from "./fields.ts";
-import type { Place } from "./watch.ts";
+import type { Place, Watch } from "./watch.ts";
 import { defineWatcher } from "./watcher.ts";
 
 const place = z.strictObject({
@@ -20,9 +20,7 @@ export const localTrigger = defineWatcher({
     recursive: z
       .boolean()
       .optional()
-      .describe(
-        "Whether files in subfolders count. They do by default, except with Kestra's `regExp` or `moveDirectory`, or with DELETE and no `prefix`, `glob` or `completeWhen`.",
-      ),
+      .describe("Whether files in subfolders count. By default only if a filter names one, or with `completeWhen`."),
     ...watchFields,
     fileNameRegexp: regexpText.optional().describe("Only files whose own name matches this regular expression."),
     interval: duration().prefault("PT1S").describe("Time between listings."),
@@ -47,10 +45,7 @@ export const localTrigger = defineWatcher({
   listName: "files",
 
   watch(config) {
-    const { from, action, prefix, glob, completeWhen, delimiter, moveTo, onFailure } = config;
-    // Kestra stays out of subfolders, and a flow that comes from there must not begin to empty them.
-    const deletesEverything = action === "DELETE" && !(prefix || glob || completeWhen);
-    const recursive = config.recursive ?? !deletesEverything;
+    const { from, recursive = asksForSubfolders(config), delimiter, moveTo, onFailure } = config;
     const folder = resolve(from);
     // As a key, so that a destination inside the folder is known as such however it is written.
     const asPlace = ({ key }: Place): Place => ({ key: relative(folder, resolve(folder, key)) });
@@ -66,3 +61,9 @@ export const localTrigger = defineWatcher({
     };
   },
 });
+
+/** Kestra stays out of subfolders, and has none of these keys, so a flow that comes from there stays out too. */
+function asksForSubfolders({ prefix, suffix, glob, regexp, completeWhen }: Partial<Watch>): boolean {
+  const namesFolder = [prefix, suffix, glob, regexp].some((filter) => filter?.includes("/"));
+  return namesFolder || glob?.includes("**") === true || completeWhen !== undefined;
+}

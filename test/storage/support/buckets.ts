@@ -130,7 +130,7 @@ export async function folderBucket(): Promise<Bucket> {
   const address = (key: string) => join(folder, key);
   return {
     name: folder,
-    trigger: { type: "fs.local.Trigger", from: folder, settle: "PT0S" },
+    trigger: { type: "fs.local.Trigger", from: folder, settle: "PT0S", recursive: true },
     address,
     place: (key) => ({ key }),
     async put(key, content) {
