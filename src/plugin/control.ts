@@ -65,8 +65,8 @@ export interface ControlContext<Config> extends StepContext<Config> {
   outputsIn(branch: Branch): Data;
   /** Resolves once all results so far are stored. Await it before an outside effect of the control's own. */
   stored(): Promise<unknown>;
-  /** Makes the next `run` repeat children that have ended, for when what they made is lost. */
-  restartChildren(): void;
+  /** Makes the next `run` repeat a child, for when what it made is lost. False if no task in it had ended. */
+  restartChild(task: ChildTask): boolean;
   /** Publishes outputs before the control ends, so that its children can read them. */
   setOutputs(outputs: Data): void;
   /** Ends the whole execution in this state, once running tasks have finished. */

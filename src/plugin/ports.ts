@@ -41,6 +41,8 @@ export interface TaskFiles {
   read(uri: string): Promise<Readable>;
   size(uri: string): Promise<number>;
   mayRead(uri: string): boolean;
+  /** Removes the files that this task run wrote into one folder. */
+  removeFolder(name: string): Promise<void>;
 }
 
 /** Files that belong to an event. Make the event's id first, and emit the event under that id. */

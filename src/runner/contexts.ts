@@ -170,8 +170,8 @@ export class ContainerContext extends Context implements ControlContext<Config> 
     return async () => waits.busy(journal.beforeEffect());
   }
 
-  get restartChildren(): () => void {
-    return () => this.step.execution.taskRuns.restartChildren(this.step.taskRun);
+  get restartChild(): (task: ChildTask) => boolean {
+    return ({ id }) => this.step.execution.taskRuns.restartChild(this.step.taskRun, id);
   }
 
   get setOutputs(): (outputs: Data) => void {

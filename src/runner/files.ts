@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { fileUri, mayRead, parseFileUri } from "../model/file-uri.ts";
+import { type FileAddress, fileUri, mayRead, parseFileUri } from "../model/file-uri.ts";
 import { TriplineError } from "../model/problem.ts";
 import type { TaskFiles } from "../plugin/ports.ts";
 import { fileKey } from "../store/files/storage.ts";
@@ -19,16 +19,20 @@ export async function openFile(
 }
 
 export function taskFiles(execution: Execution, folder: string, signal: () => AbortSignal): TaskFiles {
+  function addressOf(name: string): FileAddress {
+    const address = { kind: "executions", id: execution.id, path: `${folder}/${name}` } as const;
+    if (parseFileUri(fileUri(execution.flow.key, address))) return address;
+    const problem = `"${name}" cannot be a file's name.`;
+    throw new TriplineError("file.bad-name", { problem, fix: "Use a relative path with no `.` or `..` in it." });
+  }
+
+  const { storage } = execution.parts;
   return {
     async write(name, content) {
-      const address = { kind: "executions", id: execution.id, path: `${folder}/${name}` } as const;
-      const uri = fileUri(execution.flow.key, address);
-      if (!parseFileUri(uri)) {
-        const problem = `"${name}" cannot be a file's name.`;
-        throw new TriplineError("file.bad-name", { problem, fix: "Use a relative path with no `.` or `..` in it." });
-      }
-      return { uri, size: await execution.parts.storage.write(fileKey(address), content) };
+      const address = addressOf(name);
+      return { uri: fileUri(execution.flow.key, address), size: await storage.write(fileKey(address), content) };
     },
+    removeFolder: async (name) => storage.removeFolder(fileKey(addressOf(name))),
     read: async (uri) => (await openFile(execution, uri, signal())).body,
     async size(uri) {
       const { body, size } = await openFile(execution, uri, signal());

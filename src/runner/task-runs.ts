@@ -47,16 +47,20 @@ export class TaskRuns {
     for (const [key, taskRun] of this.entries()) this.close(key, taskRun, state);
   }
 
-  /** Cancels all that is open below a control, and has its children run again as new attempts. */
-  restartChildren(control: TaskRun): void {
-    const below = new Set<string | undefined>([control.id]);
-    for (const [key, taskRun] of this.entries()) {
-      if (!below.has(taskRun.parentId)) continue;
-      below.add(taskRun.id);
-      this.close(key, taskRun, "CANCELLED");
-      if (taskRun.parentId !== control.id) continue;
-      this.journal.put(key, Object.assign(taskRun, { state: "RESTARTED", endedAt: undefined, retryAt: undefined }));
-    }
+  /** If a task has ended in this child of a control, cancels what is open there, and has it run as a new attempt. */
+  restartChild(control: TaskRun, taskId: string): boolean {
+    const ids = new Set<string | undefined>();
+    const branch = this.entries().filter(([, run]) => {
+      const isInside = run.parentId === control.id ? run.taskId === taskId : ids.has(run.parentId);
+      if (isInside) ids.add(run.id);
+      return isInside;
+    });
+    const [child] = branch;
+    if (!child || !branch.some(([, { state }]) => isFinal(state))) return false;
+    for (const [key, taskRun] of branch) this.close(key, taskRun, "CANCELLED");
+    const [key, taskRun] = child;
+    this.journal.put(key, Object.assign(taskRun, { state: "RESTARTED", endedAt: undefined, retryAt: undefined }));
+    return true;
   }
 
   private close(key: string, taskRun: TaskRun, state: FinalState): void {

@@ -43,7 +43,7 @@ describe.runIf(process.platform === "linux")("kill -9 of the service", () => {
     await crash(
       cwd,
       {},
-      () => running().length === 3,
+      () => running().length === 4,
       () => running().length === 0,
     );
     expect(readFileSync(join(cwd, "runs"), "utf8")).toBe("ran\n");
@@ -53,7 +53,7 @@ describe.runIf(process.platform === "linux")("kill -9 of the service", () => {
     const cwd = scratchFolder();
     writeFlow(cwd, [shell(familyOfProcesses(join(cwd, "pids")), { id: "task" })]);
     const { stop } = await spawnCli(["run", "flows/flow.yaml"], { cwd, env: { TMPDIR: cwd } });
-    const pids = await linesIn(join(cwd, "pids"), 3);
+    const pids = await linesIn(join(cwd, "pids"), 4);
     await stop("SIGKILL");
     await expect.poll(() => pids.filter(isRunning)).toEqual([]);
   });

@@ -17,7 +17,7 @@ describe.runIf(process.platform === "linux")("all of a script's processes", () =
     const clock = manualClock();
     const { begin, finished } = await serviceWith(shell(commands, { timeout: "PT2S", retry }), { clock });
     const id = await begin();
-    expect((await linesIn(pids, 3)).filter(isRunning)).toHaveLength(3);
+    expect((await linesIn(pids, 4)).filter(isRunning)).toHaveLength(4);
 
     clock.advance("PT2S");
     expect(await finished(id)).toMatchObject({ state: "SUCCESS", messages: [expect.stringContaining("timeout")] });
@@ -38,8 +38,10 @@ describe.runIf(process.platform === "linux")("all of a script's processes", () =
   it.each([
     ["hold its output open", "sleep 300 &"],
     ["have let go of its output", "sleep 300 >/dev/null 2>&1 &"],
+    ["have left its process group too", "timeout 300 sleep 300 >/dev/null 2>&1 &"],
+    ["have left its session too", "setsid sleep 300 >/dev/null 2>&1 &"],
   ])("end with the script, also those that %s", async (_, background) => {
-    const { state, messages } = await runOnce(shell([background, "echo $!"]));
+    const { state, messages } = await runOnce(shell([background, "sleep 0.1", "echo $!"]));
     expect([state, isRunning(messages[0])]).toEqual(["SUCCESS", false]);
   });
 

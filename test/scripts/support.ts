@@ -25,13 +25,14 @@ export async function linesIn(file: string, count: number): Promise<string[]> {
   return read();
 }
 
-/** Commands that start children in and out of the script's process group, and write all three pids to the file. */
+/** Commands that start children in and out of the script's process group and session, and write all four pids to the file. */
 export function familyOfProcesses(file: string): string[] {
   return [
     "trap '' TERM",
     `echo $$ >> ${file}`,
     `sleep 300 & echo $! >> ${file}`,
     `timeout 300 sleep 300 & echo $! >> ${file}`,
+    `setsid sleep 300 & echo $! >> ${file}`,
     "wait",
   ];
 }

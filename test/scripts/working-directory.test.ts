@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { manualClock } from "../support/clock.ts";
 import { runOnce, serviceWith, storedFile } from "../support/one-task.ts";
 import { probe } from "../support/probe.ts";
 import type { TestService } from "../support/service.ts";
@@ -13,11 +14,15 @@ const workingDirectory = (tasks: object[], keys: object = {}) => ({
 });
 const sharedRoot = (service: TestService) => join(service.settings.data, "scripts/shared");
 
-async function interrupted(whileDown: (service: TestService) => void) {
+async function interrupted(whileDown: (service: TestService) => void, beforeHold: object[] = []) {
   const { plugin, calls } = probe();
   const children = [
     shell("echo first >> story", { id: "first" }),
-    { id: "nested", type: "core.flow.Sequential", tasks: [{ id: "hold", type: "test.Probe", hold: true }] },
+    {
+      id: "nested",
+      type: "core.flow.Sequential",
+      tasks: [...beforeHold, { id: "hold", type: "test.Probe", hold: true }],
+    },
     shell("echo last >> story", { id: "last" }),
   ];
   const keys = { inputFiles: { story: "given\n" }, outputFiles: ["story"] };
@@ -31,24 +36,66 @@ async function interrupted(whileDown: (service: TestService) => void) {
   calls[1].release();
 
   const execution = await finished(id);
-  expect(String(await storedFile(service, execution.out.outputFiles.story))).toBe("given\nfirst\nlast\n");
   expect(readdirSync(sharedRoot(service))).toEqual([]);
-  return execution;
+  expect(readdirSync(service.settings.data, { recursive: true }).filter((path) => path.includes(".tar"))).toEqual([]);
+  return { ...execution, story: String(await storedFile(service, execution.out.outputFiles.story)) };
 }
+
+const loseFolder = (service: TestService) => rmSync(sharedRoot(service), { recursive: true });
 
 describe("WorkingDirectory", () => {
   it("goes on in its folder after a restart, and repeats no finished child", async () => {
-    const { state, task } = await interrupted(() => {});
-    expect([state, task("first").attempts.length]).toEqual(["SUCCESS", 1]);
+    const { story, task } = await interrupted(() => {});
+    expect([story, task("first").attempts.length]).toEqual(["given\nfirst\nlast\n", 1]);
   });
 
-  it("runs its children again when the folder is gone", async () => {
-    const { state, task, taskRuns, messages } = await interrupted((service) =>
-      rmSync(sharedRoot(service), { recursive: true }),
-    );
-    expect([state, task("first").attempts.length]).toEqual(["SUCCESS", 2]);
+  it("makes a lost folder again, and repeats no finished child", async () => {
+    const { story, task, messages } = await interrupted(loseFolder);
+    expect([story, task("first").attempts.length, messages]).toEqual(["given\nfirst\nlast\n", 1, []]);
+  });
+
+  it("repeats the group that was under way when the folder was lost, and says so", async () => {
+    const { story, task, taskRuns, messages } = await interrupted(loseFolder, [
+      shell("echo in >> story", { id: "in" }),
+    ]);
+    expect([story, task("first").attempts.length]).toEqual(["given\nfirst\nin\nlast\n", 1]);
     expect(taskRuns.filter(({ endedAt }) => endedAt === undefined)).toEqual([]);
-    expect(messages).toEqual([expect.stringContaining("run again")]);
+    expect(messages).toEqual([expect.stringContaining('"nested" runs again')]);
+  });
+
+  it("makes a lost folder with its links, modes and times, and without what was removed", async () => {
+    const clock = manualClock();
+    const list =
+      "find . -mindepth 1 ! -path './.tripline-*' -printf '%p %y %m %l\\n' | sort; cat moved/in/é; date -r old +%s";
+    const children = [
+      shell(
+        ["mkdir -p a/in to-file to-link empty", "echo one > a/in/é", "touch to-file/x to-link/x to-folder", "rm given"],
+        { id: "a" },
+      ),
+      shell(
+        [
+          "mv a moved; echo two >> moved/in/é; touch -d @1000000 old; chmod 751 old",
+          "rm -r to-file to-link to-folder; touch to-file; ln -s moved to-link; mkdir to-folder; touch to-folder/x",
+          list,
+        ],
+        { id: "before" },
+      ),
+      { id: "nap", type: "core.flow.Sleep", duration: "PT1M" },
+      shell(list, { id: "after" }),
+    ];
+    const flow = workingDirectory(children, { inputFiles: { given: "x", kept: "y" } });
+    const { service, begin, finished } = await serviceWith(flow, { clock });
+    const id = await begin();
+    await expect.poll(async () => (await service.execution(id)).task("nap")?.state).toBe("RUNNING");
+    await service.idle();
+
+    loseFolder(service);
+    clock.advance("PT1M");
+
+    const { logs } = await finished(id);
+    const linesOf = (task: string) => logs.filter(({ taskId }) => taskId === task).map(({ message }) => message);
+    expect(linesOf("before")).toEqual(expect.arrayContaining(["./to-link l 777 moved", "two", "1000000"]));
+    expect(linesOf("after")).toEqual(linesOf("before"));
   });
 
   it("stops at a child that fails, and removes its folder", async () => {

@@ -9,5 +9,5 @@ export function runLocal(context: TaskContext<unknown>, job: Job, sinks: Sinks):
   // A pip that is reached without the flow's virtual environment refuses, instead of changing the machine's Python.
   const env = { ...context.host.shared(inheritedEnvironment).local, PIP_REQUIRE_VIRTUALENV: "true", ...job.env };
   const command = interpreter ? `exec ${shellWords(...interpreter, source)}` : source;
-  return runProcess(context, { source: command, folder, env }, sinks);
+  return runProcess(context, { source: command, folder, env, mark: job.id }, sinks);
 }

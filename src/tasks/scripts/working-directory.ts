@@ -1,33 +1,26 @@
-import { existsSync, readFileSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
 import { z } from "zod";
 import { newId } from "../../model/ids.ts";
-import type { FinalState } from "../../model/states.ts";
+import { type FinalState, succeeded, worst } from "../../model/states.ts";
 import type { Data } from "../../model/value.ts";
 import { type ControlContext, defineControl } from "../../plugin/control.ts";
 import { childTask } from "../../plugin/fields.ts";
 import { collectFiles } from "./folder/collect.ts";
-import { type FileConfig, fileFields, outputFilesField } from "./folder/file-fields.ts";
-import { createLayout, discard } from "./folder/layout.ts";
-import { recordDataGiven } from "./folder/shared-data.ts";
-import { stageFiles } from "./folder/stage.ts";
-import { GivenData } from "./output/given-data.ts";
+import { fileFields, outputFilesField } from "./folder/file-fields.ts";
+import { type Saved, SharedFolder } from "./folder/shared-folder.ts";
 
-const BOOT_ID = "/proc/sys/kernel/random/boot_id";
+const config = fileFields.extend({ tasks: z.array(childTask()).min(1).describe("The tasks that share the folder.") });
 
-/** The journal gets one entry each time the control is entered or resumed, and a last one with its result. */
-interface Entry extends Data {
-  folder: string;
-  /** A folder's files are not synced, so they cannot be trusted once the machine has rebooted. */
-  boot: string;
-  result?: { state: FinalState; outputs: Data };
+type Context = ControlContext<z.output<typeof config>>;
+
+interface Result extends Data {
+  state: FinalState;
+  outputs: Data;
 }
 
 export const workingDirectory = defineControl({
   type: "core.flow.WorkingDirectory",
   summary: "Runs tasks in order, with one working directory for all their scripts.",
-  config: fileFields.extend({ tasks: z.array(childTask()).min(1).describe("The tasks that share the folder.") }),
+  config,
   output: z.object({ outputFiles: outputFilesField }),
   examples: [
     {
@@ -47,61 +40,53 @@ export const workingDirectory = defineControl({
   onRestart: "afresh",
 
   async run(context) {
-    const { config, host, once, run, stored } = context;
-    const { entry, nextName } = await catchUp(context);
+    const { host, once, recall, stored } = context;
+    const folder = new SharedFolder(context, await once("id", () => newId(host.clock.now())));
     try {
-      if (entry.result) return entry.result;
-      const state = await run(config.tasks, { sharedFolder: entry.folder });
-      const { result } = await once(nextName, async () => {
-        const outputFiles = state === "KILLED" ? {} : await collectFiles(context, entry.folder);
-        return { ...entry, result: { state, outputs: { outputFiles } } };
-      });
-      return result;
+      return recall<Result>("result") ?? (await runIn(folder, context));
     } finally {
-      // Were the folder to go first, a crash in between would run the finished children again.
+      // A node that has lost the execution cannot store this, and so leaves the saved changes to the one that has it.
+      await once("ended", () => true);
       await stored();
-      await once(`discard-${nextName}`, () => discard(host, entry.folder).then(() => true));
+      await once("discarded", () => folder.discard().then(() => true));
     }
   },
 });
 
-/** Replays the entries of earlier visits, and adds one for this visit. */
-async function catchUp(context: ControlContext<FileConfig>): Promise<{ entry: Entry; nextName: string }> {
-  let entry: Entry | undefined;
-  let count = 0;
-  let isNew = false;
-  do {
-    const last = entry;
-    entry = await context.once(`entry-${count++}`, () => {
-      isNew = true;
-      return enter(context, last);
-    });
-  } while (!isNew);
-  return { entry, nextName: `entry-${count}` };
+async function runIn(folder: SharedFolder, context: Context): Promise<Result> {
+  const { config, once, run } = context;
+  await bringHere(folder, context);
+  let state: FinalState = "SUCCESS";
+  for (const [position, task] of config.tasks.entries()) {
+    if (position > 0) await once(`saved-${position - 1}`, () => folder.save(position - 1));
+    state = worst(state, await run([task], { sharedFolder: folder.path }));
+    if (!succeeded(state)) break;
+  }
+  return once("result", async () => {
+    const outputFiles = state === "KILLED" ? {} : await collectFiles(context, folder.path);
+    return { state, outputs: { outputFiles } };
+  });
 }
 
-async function enter(context: ControlContext<FileConfig>, last: Entry | undefined): Promise<Entry> {
-  const { host } = context;
-  const boot = host.shared(readBootId);
-  if (last && (last.result || (last.boot === boot && existsSync(last.folder)))) return last;
-  if (last) {
-    context.log("WARN", "The working directory did not survive on this machine, so its tasks run again in a new one.");
-    context.restartChildren();
-  }
+/** Makes the folder as the finished children left it, unless its latest copy is on this node. */
+async function bringHere(folder: SharedFolder, context: Context): Promise<void> {
+  const copies = recallAll<string>(context, "copy");
+  const latest = copies.at(-1);
+  if (latest && folder.isHere(latest)) return;
 
-  const id = newId(host.clock.now());
-  const stage = { context, folder: join(host.shared(createLayout).shared, id), given: new GivenData() };
-  await mkdir(stage.folder);
-  try {
-    await stageFiles(stage);
-    await recordDataGiven(stage.folder, stage.given, id);
-    return { folder: stage.folder, boot };
-  } catch (error) {
-    await discard(host, stage.folder);
-    throw error;
+  const saved = recallAll<Saved>(context, "saved");
+  const underWay = context.config.tasks[saved.length];
+  if (underWay && context.restartChild(underWay)) {
+    const why = "The working directory is not on this machine, and the changes that it made there were not yet saved.";
+    context.log("WARN", `The task "${underWay.id}" runs again. ${why}`);
   }
+  await context.once(`copy-${copies.length}`, () => folder.make(saved));
 }
 
-function readBootId(): string {
-  return existsSync(BOOT_ID) ? readFileSync(BOOT_ID, "utf8").trim() : "";
+function recallAll<T extends Saved>({ recall }: Context, name: string): T[] {
+  const kept: T[] = [];
+  for (let next = recall<T>(`${name}-0`); next !== undefined; next = recall<T>(`${name}-${kept.length}`)) {
+    kept.push(next);
+  }
+  return kept;
 }

@@ -5,7 +5,7 @@ import { type Findings, GivenData } from "../output/given-data.ts";
 import { OWN_PREFIX } from "./collect.ts";
 
 // A script in a shared folder can echo what was given to the WorkingDirectory, or to an earlier script.
-const FINDINGS = `${OWN_PREFIX}given.json`;
+export const FINDINGS = `${OWN_PREFIX}given.json`;
 
 export async function dataGivenTo(folder: string): Promise<GivenData> {
   const file = join(folder, FINDINGS);

@@ -1,17 +1,25 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 
-// `reap SESSION [ENGINE CONTAINER]` ends a script and returns once it is gone. A script leads a session of its own,
-// which also holds the children that left its process group, as `timeout` does. Without /proc only the group ends.
+/** Holds a script's mark. Whatever the script starts inherits it, also across `setsid`. */
+export const MARK_VARIABLE = "TRIPLINE_SCRIPT_ID";
+
+// `reap SESSION [MARK [ENGINE CONTAINER]]` ends a script and returns once it is gone. A script leads a session of its
+// own, which also holds the children that left its process group, as `timeout` does. Those that left the session are
+// known by the mark. Without /proc only the group ends.
 const REAP = `
+members() {
+  grep -lsE "\\) [^ZX] [0-9]+ [0-9]+ $1 " /proc/[0-9]*/stat
+  [ -z "$2" ] || grep -lsF "${MARK_VARIABLE}=$2" /proc/[0-9]*/environ
+}
 reap() {
   kill -s KILL -- "-$1"
   tries=0
-  while members=$(grep -lsE "\\) [^ZX] [0-9]+ [0-9]+ $1 " /proc/[0-9]*/stat | cut -d/ -f3); [ -n "$members" ]; do
-    kill -s KILL $members
+  while pids=$(members "$1" "$2" | cut -d/ -f3); [ -n "$pids" ]; do
+    kill -s KILL $pids
     [ $((tries += 1)) -lt 100 ] || break
     sleep 0.05
   done
-  [ -z "$3" ] || "$2" rm --force "$3"
+  [ -z "$4" ] || "$3" rm --force "$4"
 }`;
 
 // Lines of `+ ENTRY` and `- ENTRY` keep the list. The input ends when the service does, however it dies.
@@ -23,12 +31,14 @@ while read -r change script; do
     *" $script "*) live="\${live%%" $script "*} \${live#*" $script "}" ;;
   esac
 done
-for script in $live; do reap $(echo "$script" | tr : " ") & done
+for script in $live; do (IFS=:; set -- $script; unset IFS; reap "$@") & done
 wait`;
 
-export interface ContainerName {
-  engine: string;
-  name: string;
+/** How to find what a script leaves outside its session. */
+export interface Traces {
+  /** Unique to the script. A container engine gets none, since its own daemons must outlive the script. */
+  mark?: string;
+  container?: { engine: string; name: string };
 }
 
 /** A small shell beside the service, which ends the service's scripts if the service dies first. */
@@ -38,16 +48,16 @@ export function startReaper(): ChildProcess {
 }
 
 /** How the reaper knows a script. */
-export function reaperEntry(session: number | string, container: ContainerName | undefined): string {
-  return container ? `${session}:${container.engine}:${container.name}` : String(session);
+export function reaperEntry(session: number | string, { mark = "", container }: Traces): string {
+  return [session, mark, container?.engine, container?.name].join(":");
 }
 
 /**
  * Shell source for a script to begin with, given the reaper's input as descriptor 3. Were the service to report the
  * script instead, it could die between starting it and reporting it.
  */
-export function enlistment(container: ContainerName | undefined): string {
-  return `echo + ${reaperEntry("$$", container)} >&3; exec 3>&-`;
+export function enlistment(traces: Traces): string {
+  return `echo + ${reaperEntry("$$", traces)} >&3; exec 3>&-`;
 }
 
 export function reap(entry: string): Promise<void> {

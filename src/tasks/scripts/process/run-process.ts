@@ -3,9 +3,10 @@ import { shellWords } from "../../../model/shell-words.ts";
 import type { TaskContext } from "../../../plugin/task.ts";
 import { TaskError } from "../../../plugin/task-error.ts";
 import { feed } from "./feed.ts";
-import { type ContainerName, enlistment, reap, reaperEntry } from "./reaper.ts";
+import { enlistment, MARK_VARIABLE, reap, reaperEntry, type Traces } from "./reaper.ts";
 import { createSpawner, type Spawner } from "./spawner.ts";
 import type { Report } from "./spawner-program.ts";
+import { mayHaveStrays } from "./strays.ts";
 
 /** How long a script has to tidy up after SIGTERM, and how long its children may go on printing after it exits. */
 const GRACE_MS = 2000;
@@ -24,13 +25,11 @@ export interface Sinks {
   stderr: TextSink;
 }
 
-export interface Launch {
+export interface Launch extends Traces {
   /** For /bin/sh. */
   source: string;
   folder?: string;
   env: NodeJS.ProcessEnv;
-  /** The container that the process starts, to be removed if the process is cut short. */
-  container?: ContainerName;
 }
 
 /** Gives the exit code, or throws the reason for an abort. Either way, nothing that the process started is left. */
@@ -41,6 +40,7 @@ export function runProcess({ host, onAbort }: Supervisor, launch: Launch, sinks:
 }
 
 class WatchedProcess {
+  private readonly startedAt = performance.now();
   private session: number | undefined;
   private exit: { code: number | null; signal: NodeJS.Signals | null } | undefined;
   private isClosed = false;
@@ -61,15 +61,17 @@ class WatchedProcess {
 
   async run(spawner: Spawner): Promise<number> {
     if (this.fault) throw this.fault;
-    const { source, folder = "/", env, container } = this.launch;
-    const lines = [enlistment(container), `cd ${shellWords(folder)} || exit`, `eval ${shellWords(source)}`];
-    const spawned = spawner.spawn(feed(env, lines), (report) => this.receive(report));
+    const { source, folder = "/", env, mark } = this.launch;
+    const lines = [enlistment(this.launch), `cd ${shellWords(folder)} || exit`, `eval ${shellWords(source)}`];
+    const spawned = spawner.spawn(feed(mark ? { ...env, [MARK_VARIABLE]: mark } : env, lines), (report) =>
+      this.receive(report),
+    );
 
     await this.until(() => this.session !== undefined && (this.exit ?? this.fault) !== undefined);
     const { session } = this;
     if (session !== undefined) await this.endSession(session);
     if (!this.isClosed) spawned.abandon();
-    spawned.release(session === undefined ? undefined : reaperEntry(session, container));
+    spawned.release(session === undefined ? undefined : reaperEntry(session, this.launch));
 
     this.sinks.stdout.end();
     this.sinks.stderr.end();
@@ -85,10 +87,16 @@ class WatchedProcess {
     if (this.fault) signalGroup(session, "SIGTERM");
     await this.until(() => this.isClosed, GRACE_MS);
     const endedByItself = this.isClosed && !this.fault && this.exitCode < SIGNALLED;
-    if (endedByItself && !signalGroup(session, 0)) return;
-    await reap(reaperEntry(session, this.launch.container));
-    // A daemon that left the session can hold the pipes for ever.
+    if (endedByItself && !(await this.mayHaveLeftProcesses(session))) return;
+    await reap(reaperEntry(session, this.launch));
+    // A daemon that left the session and dropped its mark can hold the pipes for ever.
     await this.until(() => this.isClosed, GRACE_MS);
+  }
+
+  private async mayHaveLeftProcesses(session: number): Promise<boolean> {
+    const { mark } = this.launch;
+    if (signalGroup(session, 0)) return true;
+    return mark !== undefined && mayHaveStrays(session, mark, performance.now() - this.startedAt);
   }
 
   private receive(report: Report): void {

@@ -30,7 +30,8 @@ export function reporter(): (report: Report) => void {
 /** Keeps a shell started and waiting, so that a script need not wait for a fork. Descriptor 3 is the reaper's input. */
 export function spawnerProgram(start: typeof spawn, report: (report: Report) => void): void {
   const charactersPerTurn = 32 * 1024;
-  const options: SpawnOptions = { cwd: "/", env: {}, detached: true, stdio: ["pipe", "pipe", "pipe", 3] };
+  // A waiting shell with no variable at all would be taken for a stray process.
+  const options: SpawnOptions = { cwd: "/", env: { PWD: "/" }, detached: true, stdio: ["pipe", "pipe", "pipe", 3] };
   const running = new Map<number, ChildProcess>();
   const shells = {
     spare: undefined as ChildProcess | undefined,
