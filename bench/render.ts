@@ -1,5 +1,6 @@
 // Rendering beside Nunjucks, on templates that both accept, each compiled once: `npx tsx bench/render.ts [RENDERS]`.
-// The target is twice its speed. Nunjucks escapes nothing here, so in the escaped rows we do more than it does.
+// The target is twice its speed. Each escaped template is held against Nunjucks twice: escaping nothing, where we do
+// more than it does, and doing the same job with its own filters.
 import { equal } from "node:assert/strict";
 import nunjucks from "nunjucks";
 import { compileTemplate } from "../src/expression/index.ts";
@@ -12,11 +13,21 @@ const ROUNDS = 7;
 const BODY = '{"id": {{ trigger.body.id }}, "name": "{{ trigger.body.customer.name }}", "run": "{{ execution.id }}"}';
 const ADDRESS = "https://shop.test/orders/{{ trigger.body.id }}?city={{ trigger.body.customer.city }}";
 
-const CASES: Record<string, { source: string; place?: Place }> = {
+const CASES: Record<string, { source: string; place?: Place; forNunjucks?: string }> = {
   "one value": { source: "Order {{ trigger.body.id }} arrived" },
   "three values": { source: BODY },
   "three values, escaped for JSON": { source: BODY, place: "json" },
+  "three values, both escape for JSON": {
+    source: BODY,
+    place: "json",
+    forNunjucks: BODY.replace(/"?\{\{ (\S+) \}\}"?/g, "{{ $1 | dump }}"),
+  },
   "two values, escaped for a URL": { source: ADDRESS, place: "url" },
+  "two values, both escape for a URL": {
+    source: ADDRESS,
+    place: "url",
+    forNunjucks: ADDRESS.replace("city }}", "city | urlencode }}"),
+  },
   condition: { source: "{{ trigger.body.total > 100 and trigger.body.customer.city == 'Oslo' }}" },
   filters: {
     source:
@@ -53,9 +64,9 @@ function nanosecondsEach(render: (index: number) => unknown): number {
 }
 
 const rows: Record<string, Record<string, number | string>> = {};
-for (const [name, { source, place }] of Object.entries(CASES)) {
+for (const [name, { source, place, forNunjucks = source }] of Object.entries(CASES)) {
   const template = compileTemplate(source, { place });
-  const baseline = new nunjucks.Template(source, environment, undefined, true);
+  const baseline = new nunjucks.Template(forNunjucks, environment, undefined, true);
   const ours = (index: number): unknown => template.render(scopes[index] as Scope);
   const theirs = (index: number): unknown => baseline.render(events[index]);
   for (const index of events.keys()) equal(ours(index), theirs(index));

@@ -1,6 +1,6 @@
 import { type CronExpression, CronExpressionParser } from "cron-parser";
+import { memo } from "../model/memo.ts";
 import { describeError, TriplineError } from "../model/problem.ts";
-import { memo } from "./memo.ts";
 import { bounded, DAY, type Timeline } from "./timeline.ts";
 import { type DayFinder, type WallClockPattern, wallClockTimeline } from "./wall-clock.ts";
 import type { Zone } from "./zone.ts";

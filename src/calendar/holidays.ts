@@ -1,8 +1,8 @@
 import type Holidays from "date-holidays";
+import { memo } from "../model/memo.ts";
 import { TriplineError } from "../model/problem.ts";
 import type { MaybePromise } from "../model/value.ts";
 import regionsByCountry from "./holiday-regions.json" with { type: "json" };
-import { memo } from "./memo.ts";
 import { DAY } from "./timeline.ts";
 
 let Library: typeof Holidays | undefined;

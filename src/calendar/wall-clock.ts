@@ -1,4 +1,4 @@
-import { memo } from "./memo.ts";
+import { memo } from "../model/memo.ts";
 import { ascending, DAY, type Direction, HOUR, MINUTE, nearest, SECOND, type Timeline } from "./timeline.ts";
 import type { Zone } from "./zone.ts";
 

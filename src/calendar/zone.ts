@@ -1,9 +1,9 @@
 import { createRequire } from "node:module";
 import { IANAZone } from "luxon";
+import { memo } from "../model/memo.ts";
 import { TriplineError } from "../model/problem.ts";
 import { nearestName } from "../model/suggest.ts";
 import { ZonedTime } from "../model/value.ts";
-import { memo } from "./memo.ts";
 import { DAY, HOUR, MINUTE } from "./timeline.ts";
 
 /**

@@ -7,7 +7,7 @@ import type { TemplateLimits } from "./budget.ts";
 import { compileExpression } from "./compile/expressions.ts";
 import { type Dependencies, findDependencies } from "./compile/reads.ts";
 import { compileBlock, compileMacros } from "./compile/statements.ts";
-import { chain, type Step } from "./compile/steps.ts";
+import { after, chain, type Step } from "./compile/steps.ts";
 import { Fault, type Site } from "./errors.ts";
 import { Origin } from "./origin.ts";
 import { checkPlacement } from "./places/check.ts";
@@ -73,9 +73,10 @@ function compile(source: string, { place = "text", variables, limits = DEFAULT_L
     }
   }
 
-  const toText = chain(execute, (_done, run) =>
-    place === "shell" ? selfContained(finishShell(run, source)) : finish(run, NO_VARIABLES),
-  );
+  const finishText = (_done: unknown, run: Run): string =>
+    place === "shell" ? selfContained(finishShell(run, source)) : finish(run, NO_VARIABLES);
+  // Not `chain`, whose one call site serves every kind of step, so that the engine cannot inline through it.
+  const toText: Step<string> = (run) => after(execute(run), run, finishText);
   const toShell = chain(execute, (_done, run) => finishShell(run, source));
   const lone = loneExpression(tree.body);
   const evaluate = lone && chain(compileExpression(lone.value, macros), reported);

@@ -27,6 +27,14 @@ describe("a template", () => {
     }
   });
 
+  it("reads any key as a key, whatever it would mean in JavaScript", async () => {
+    for (const key of ['"]; throw 1; //', "\u2028", "`${1}`", "0"]) {
+      expect(await render(`{{ map['${key}'] }} {{ text['${key}'] ?? 'no' }}`, { map: { [key]: 1 }, text: "a" })).toBe(
+        "1 no",
+      );
+    }
+  });
+
   it.each([
     "{{ 1..9999999999 }}",
     "{% set r = 1..9999 %}{% for a in r %}{% for b in r %}{% for c in r %}{% endfor %}{% endfor %}{% endfor %}",

@@ -1,5 +1,5 @@
 import { didYouMean } from "../../model/suggest.ts";
-import type { Value } from "../../model/value.ts";
+import type { MaybePromise, Value } from "../../model/value.ts";
 import { TemplateError } from "../errors.ts";
 import { FILTERS, FUNCTIONS, METHODS, WITHHELD } from "../library/index.ts";
 import { TESTS } from "../library/tests.ts";
@@ -10,7 +10,7 @@ import type { Given } from "../values/expect.ts";
 import { compileExpression, compileFallback, compileOptional } from "./expressions.ts";
 import { capturing, compileMacroCall, compileRender, isRenderCall } from "./nesting.ts";
 import type { Macros } from "./statements.ts";
-import { after, all, chain, combine, type Evaluate, type Step, selector } from "./steps.ts";
+import { after, all, chain, combine, combineWithKnown, type Evaluate, type Step, selector } from "./steps.ts";
 
 const STEPS_PER_CALL = 20;
 
@@ -27,7 +27,8 @@ export function compileCall(node: ExpressionOf<"call">, macros: Macros): Evaluat
   const builtin = FUNCTIONS.get(node.name);
   if (!builtin) throw unknown("function", node, [...FUNCTIONS.keys(), ...macros.keys(), "render", "renderOnce"]);
   const { apply, cost = STEPS_PER_CALL, outside, choosesOnly } = builtin;
-  const args = compileArguments(node, builtin.parameters, macros);
+  const compiled = compileArguments(node, builtin.parameters, macros);
+  const args = Array.isArray(compiled) ? () => compiled : compiled;
   return chain(choosesOnly ? selector(args) : args, (values, run) => {
     run.spend(cost);
     if (outside && !choosesOnly) run.touch(Origin.data);
@@ -54,13 +55,14 @@ export function compileFilter(node: ExpressionOf<"filter" | "method">, macros: M
   if (!builtin) throw unknown(node.kind, node, [...builtins.keys(), "default", "raw"]);
   const { apply, cost = STEPS_PER_CALL, takesNull, glances } = builtin;
   const args = compileArguments(node, builtin.parameters, macros);
-  return combine(input, args, (value, values, run) => {
+  const call = (value: Value, values: Given[], run: Run): MaybePromise<Value> => {
     if (value === null && !takesNull) return null;
     run.spend(cost);
     if (glances) return apply(value, values, run);
     const result = apply(run.read(value), values, run);
     return typeof result === "string" ? run.made(result) : after(result, run, paidFor);
-  });
+  };
+  return Array.isArray(args) ? combineWithKnown(input, args, call) : combine(input, args, call);
 }
 
 function paidFor(value: Value, run: Run): Value {
@@ -74,11 +76,11 @@ export function compileTest(node: ExpressionOf<"test">, macros: Macros): Evaluat
   return chain<Given, boolean>(input, (value, run) => holds(value ?? null, run) !== node.negated);
 }
 
-function compileArguments(call: Call, parameters: readonly string[], macros: Macros): Step<Given[]> {
+/** The values themselves, where all are literals. */
+function compileArguments(call: Call, parameters: readonly string[], macros: Macros): Step<Given[]> | Given[] {
   const bound = bindArguments(call, parameters);
   if (bound.every((node): node is ExpressionOf<"literal"> | undefined => !node || node.kind === "literal")) {
-    const values = bound.map((node) => node?.value);
-    return () => values;
+    return bound.map((node) => node?.value);
   }
   return all(bound.map((node): Step<Given> => (node ? compileExpression(node, macros) : () => undefined)));
 }

@@ -1,16 +1,17 @@
-import type { Data, Value } from "../../model/value.ts";
+import type { MaybePromise, Value } from "../../model/value.ts";
 import { Fault } from "../errors.ts";
 import { isEmpty } from "../library/tests.ts";
-import { originOfPath } from "../origin.ts";
+import type { Run } from "../run.ts";
 import { type Expression, type ExpressionOf, fixedPath } from "../syntax/ast.ts";
-import { isOnlyInData, memberOf, missingMember, missingName } from "../values/access.ts";
+import { memberOf, missingMember } from "../values/access.ts";
 import { asCondition, type Given } from "../values/expect.ts";
 import { BINARY_OPERATORS, UNARY_OPERATORS } from "../values/operators.ts";
 import { printValue } from "../values/print.ts";
 import { compileCall, compileFilter, compileTest } from "./calls.ts";
 import { capturing } from "./nesting.ts";
+import { compilePath } from "./paths.ts";
 import { compileBlock, type Macros } from "./statements.ts";
-import { after, all, chain, combine, type Evaluate, type Step, selector, untraced } from "./steps.ts";
+import { after, all, chain, combine, combineWithKnown, type Evaluate, type Step, selector } from "./steps.ts";
 
 export function compileExpression(node: Expression, macros: Macros): Evaluate {
   const compile = (operand: Expression): Evaluate => compileExpression(operand, macros);
@@ -97,13 +98,18 @@ function compileBinary({ operator, left, right }: ExpressionOf<"binary">, macros
 
   const first = compileExpression(left, macros);
   const apply = BINARY_OPERATORS[operator];
-  if (!apply) {
-    const decisive = operator === "or";
-    return chain(first, (value, run) =>
-      asCondition(value) === decisive ? decisive : after(second(run), run, asCondition),
-    );
-  }
-  return combine(first, second, apply);
+  if (!apply) return compileLogic(operator === "or", first, second);
+  return right.kind === "literal" ? combineWithKnown(first, right.value, apply) : combine(first, second, apply);
+}
+
+/** `and` or `or`. The second side is not evaluated when the first is `decisive`. */
+function compileLogic(decisive: boolean, first: Evaluate, second: Evaluate): Evaluate {
+  const decide = (value: Value, run: Run): MaybePromise<Value> => {
+    if (asCondition(value) === decisive) return decisive;
+    const other = second(run);
+    return other instanceof Promise ? other.then(asCondition) : asCondition(other);
+  };
+  return (run) => after(first(run), run, decide);
 }
 
 function compileAccess(node: ExpressionOf<"name" | "member">, macros: Macros, required: boolean): Step<Given> {
@@ -121,30 +127,4 @@ function compileAccess(node: ExpressionOf<"name" | "member">, macros: Macros, re
       return value;
     }),
   );
-}
-
-function compilePath(path: string[], required: boolean): Step<Given> {
-  const [name = "", ...keys] = path.map(asPropertyName);
-  const origin = originOfPath(path);
-  const needsChecks = !keys.every(isOnlyInData);
-
-  return (run) => {
-    const local = run.locals?.get(name);
-    if (!local) run.touch(origin);
-    let value = local ? untraced(local, run) : run.scope.get(name);
-    if (value === undefined && required) throw missingName(name);
-    for (let depth = 0; depth < keys.length && value !== undefined; depth++) {
-      const key = keys[depth] as string;
-      const member: Given =
-        needsChecks || typeof value !== "object" ? memberOf(value, key) : (value as Data | null)?.[key];
-      if (member === undefined && required) throw missingMember(value, key, path.slice(0, depth + 1).join("."));
-      value = member;
-    }
-    return value;
-  };
-}
-
-/** The engine's own copy of the text, which it compares by address instead of letter by letter. */
-function asPropertyName(text: string): string {
-  return Object.keys({ [text]: true })[0] as string;
 }

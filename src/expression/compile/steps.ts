@@ -37,6 +37,15 @@ export function combine<A, B, C>(first: Step<A>, second: Step<B>, join: Join<A, 
   };
 }
 
+/** The same for a second value that is known already, as a literal is. */
+export function combineWithKnown<A, B, C>(first: Step<A>, second: B, join: Join<A, B, C>): Step<C> {
+  const withSecond: Next<A, C> = (value, run) => join(value, second, run);
+  return (run) => {
+    const value = first(run);
+    return value instanceof Promise ? later(value, run, withSecond) : join(value, second, run);
+  };
+}
+
 function joinLater<A, B, C>(value: A, other: Promise<B>, run: Run, join: Join<A, B, C>): Promise<C> {
   return other.then((settled) => join(value, settled, run));
 }

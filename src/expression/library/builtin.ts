@@ -34,7 +34,7 @@ export function filter(parameters: string[], apply: Filter["apply"], traits?: Pa
 
 /** A filter that takes its input and its one argument, if any, as text. */
 export function textFilter(parameters: string[], apply: (text: string, argument: string) => Value): Filter {
-  return filter(parameters, (input, [argument]) => apply(printValue(input), printValue(argument)));
+  return filter(parameters, (input, args) => apply(printValue(input), printValue(args[0])));
 }
 
 export function templateFunction(

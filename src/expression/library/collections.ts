@@ -15,6 +15,7 @@ function asSequence(value: Value): string | Value[] {
 
 function lengthOf(value: Value, _args: Given[], run: Run): number {
   if (value === null) return 0;
+  if (Array.isArray(value)) return value.length;
   return isData(value) ? entriesOf(run.read(value)).length : asSequence(value).length;
 }
 
@@ -40,7 +41,9 @@ function join(input: Value, [separator]: Given[], run: Run): string {
   const items = asList(input);
   const between = printValue(separator);
   run.allowSize(items.length * between.length);
-  return items.reduce<string>((text, item, index) => (index === 0 ? "" : text + between) + printValue(item), "");
+  let text = printValue(items[0]);
+  for (let index = 1; index < items.length; index++) text += between + printValue(items[index]);
+  return text;
 }
 
 function merge(input: Value, [items]: Given[]): Value {

@@ -24,11 +24,8 @@ export interface Insert {
   text: string;
   origin: Origin;
   encoding: Encoding | undefined;
-}
-
-/** It means nothing in a URL or a path, whatever stands next to it. */
-export function isPlainWord({ value, text }: Insert): boolean {
-  return typeof value === "number" ? Number.isSafeInteger(value) : /^[\w-]+$/.test(text);
+  /** It means nothing in a URL or a path, whatever stands next to it. Only told to a language that has `verify`. */
+  isPlainWord: boolean;
 }
 
 export interface Variables {

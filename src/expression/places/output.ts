@@ -2,7 +2,9 @@ import type { Value } from "../../model/value.ts";
 import type { Site } from "../errors.ts";
 import { leastTrusted, Origin } from "../origin.ts";
 import type { Run } from "../run.ts";
-import { type Insert, isPlainWord, type Language, outlineOf, type Slot, type Variables } from "./language.ts";
+import { type Insert, type Language, outlineOf, type Slot, type Variables } from "./language.ts";
+
+const WORD = /^[\w-]+$/;
 
 export interface Output {
   /** Text that stands in the template. */
@@ -89,7 +91,8 @@ export class EscapedOutput implements Output {
       this.write(text, run);
       return;
     }
-    this.pieces.push({ before: this.current, value, text, origin, encoding: run.encodingOf(value), site });
+    const isPlainWord = this.layout.language.verify !== undefined && (Number.isSafeInteger(value) || WORD.test(text));
+    this.pieces.push({ before: this.current, value, text, origin, encoding: run.encodingOf(value), isPlainWord, site });
     this.current = "";
     this.size += text.length + 1;
     run.allowSize(this.size);
@@ -116,7 +119,7 @@ export class EscapedOutput implements Output {
     }
     result += current;
     const { verify } = layout.language;
-    if (verify && !pieces.every(isPlainWord)) verify(result, layout.outline);
+    if (verify && !pieces.every(({ isPlainWord }) => isPlainWord)) verify(result, layout.outline);
     return result;
   }
 }

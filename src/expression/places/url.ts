@@ -5,7 +5,6 @@ import {
   everyHole,
   HOLE,
   type Insert,
-  isPlainWord,
   isWhole,
   type Language,
   restricted,
@@ -18,7 +17,7 @@ const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?=\/|\s*$)/gi;
 type Parts = Record<"scheme" | "user" | "host" | "path" | "rest", string | undefined>;
 
 function encoded(insert: Insert, encode: (text: string) => string): string {
-  return insert.encoding === "url" || isPlainWord(insert) ? insert.text : encode(insert.text.toWellFormed());
+  return insert.encoding === "url" || insert.isPlainWord ? insert.text : encode(insert.text.toWellFormed());
 }
 
 function encodeKeepingSlashes(text: string): string {

@@ -1,5 +1,5 @@
 import { didYouMean } from "../../model/suggest.ts";
-import { isData, type Value, WholeDecimal, ZonedTime } from "../../model/value.ts";
+import { isData, type Value } from "../../model/value.ts";
 import { Fault } from "../errors.ts";
 import { type Given, jsonHint } from "./expect.ts";
 import { describeValue, entriesOf, printValue } from "./print.ts";
@@ -12,13 +12,6 @@ export function memberOf(target: Given, key: string): Given {
   if (typeof target !== "object" || target === null || !Object.hasOwn(target, key)) return undefined;
   if (Array.isArray(target)) return target[Number(key)];
   return isData(target) ? target[key] : undefined;
-}
-
-const NOT_MAPS = [[], new WholeDecimal(0), new ZonedTime("", "")];
-
-/** Whether only data can have this key, so that reading it needs none of the checks in `memberOf`. */
-export function isOnlyInData(key: string): boolean {
-  return NOT_MAPS.every((sample) => !(key in sample));
 }
 
 export function missingName(name: string): Fault {
