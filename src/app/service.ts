@@ -1,4 +1,3 @@
-import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { Library } from "../flow/library.ts";
 import { Intake } from "../intake/intake.ts";
@@ -19,7 +18,7 @@ import { flowRecords } from "./flow-records.ts";
 import { createHost } from "./host.ts";
 import { loadPlugins } from "./plugins.ts";
 import type { Settings } from "./settings.ts";
-import { openDatabase, openStorage } from "./stores.ts";
+import { makeDataFolder, openDatabase, openStorage } from "./stores.ts";
 import { createSurroundings } from "./surroundings.ts";
 
 export interface ServiceOptions {
@@ -41,7 +40,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const { retention } = settings;
   const catalogue = createCatalogue([...(await loadPlugins(settings.plugin)), ...(options.plugins ?? [])]);
 
-  await mkdir(settings.data, { recursive: true, mode: 0o700 });
+  await makeDataFolder(settings);
   const database = await openDatabase(settings);
   const clock = options.clock ?? database.clock ?? systemClock;
   const store = new Store(database, clock);

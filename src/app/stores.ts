@@ -1,4 +1,4 @@
-import { rm, writeFile } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { describeError, TriplineError } from "../model/problem.ts";
 import type { Host } from "../plugin/ports.ts";
@@ -14,7 +14,14 @@ import type { Settings } from "./settings.ts";
 /** Every node writes this file before it joins, so a node that finds others but no such file is looking elsewhere. */
 const MARKER = "tripline.txt";
 
+const FILES = "files";
+
 type Places = Pick<Settings, "data" | "storage">;
+
+/** The files get a private folder of their own, since the data folder may exist already and be open to others. */
+export async function makeDataFolder({ data, storage }: Places): Promise<void> {
+  await mkdir(storage === undefined ? join(data, FILES) : data, { recursive: true, mode: 0o700 });
+}
 
 export function requireSharedStorage({ database, storage }: Settings): void {
   if (database === undefined || storage !== undefined) return;
@@ -34,7 +41,7 @@ export async function openDatabase(settings: Settings): Promise<Database> {
 
 export async function storageAt({ data, storage }: Places, host: Host, env: NodeJS.ProcessEnv): Promise<FileStorage> {
   if (storage?.includes("://")) return openBucketStorage(storage, host, env);
-  return folderStorage(storage ?? join(data, "files"));
+  return folderStorage(storage ?? join(data, FILES));
 }
 
 export async function openStorage(

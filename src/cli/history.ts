@@ -30,8 +30,9 @@ const AGO_UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d:
 
 /** `2h` means that long ago. Anything else is left for the service to read. */
 function time(text: string): string {
-  const [, amount, unit = ""] = /^(\d{1,4})([smhdw])$/.exec(text) ?? [];
-  return amount ? new Date(Date.now() - Number(amount) * (AGO_UNITS[unit] ?? 0)).toISOString() : text;
+  // A capital M may be meant as months.
+  const [, amount, unit = ""] = /^(\d{1,4}) ?([smhdwSHDW])$/.exec(text) ?? [];
+  return amount ? new Date(Date.now() - Number(amount) * (AGO_UNITS[unit.toLowerCase()] ?? 0)).toISOString() : text;
 }
 
 /** For an option that takes some of these words, in any letter case: with commas, or repeated. */

@@ -1,13 +1,12 @@
+import { triggerPath } from "../operations/fields.ts";
 import type { TriggerView } from "../operations/triggers/view.ts";
 import { printTable, shortTime } from "./output.ts";
-
-export const nameOf = ({ namespace, flowId, triggerId }: TriggerView): string => `${namespace}/${flowId}/${triggerId}`;
 
 export function printTriggers(views: TriggerView[]): void {
   printTable(
     views,
     {
-      TRIGGER: nameOf,
+      TRIGGER: triggerPath,
       TYPE: ({ type }) => type.replace("io.kestra.plugin.", ""),
       HEALTH: ({ health }) => health,
       "LAST SUCCESS": ({ lastSuccess }) => shortTime(lastSuccess),

@@ -10,6 +10,11 @@ export const flowFields = {
 
 export const triggerFields = { ...flowFields, triggerId: z.string().min(1).describe("The trigger's id.") };
 
+/** As people write it. */
+export function triggerPath({ namespace, flowId, triggerId }: Record<keyof typeof triggerFields, string>): string {
+  return `${namespace}/${flowId}/${triggerId}`;
+}
+
 /** Of an execution or an event. Its shape also tells `/executions/{id}/restart` from a flow named "restart". */
 export const recordId = z.string().regex(/^[0-9a-z]{21}$/, "An id is 21 small letters and digits");
 

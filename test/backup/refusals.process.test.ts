@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createWriteStream, existsSync } from "node:fs";
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { open, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
@@ -121,6 +121,16 @@ it("overwrites no file unasked, and backs up from no storage but the service's",
   expect(await readFile(file, "utf8")).toBe("mine");
   await runCli([...words, "--force"]);
   expect((await checkBackup(file)).totals.rows.executions).toBe(1);
+});
+
+it("makes a file private that its output was redirected to", async () => {
+  await using service = await serviceWithOneRun();
+  await using file = await open(join(scratchFolder(), "redirected.tar.gz"), "w", 0o644);
+  const words = [await builtCli(), "backup", "-", ...flagsOf(service.settings)];
+
+  const exit = await once(spawn(process.execPath, words, { stdio: ["ignore", file.fd, "ignore"] }), "exit");
+
+  expect([exit[0], (await file.stat()).mode & 0o777]).toEqual([0, 0o600]);
 });
 
 it("writes to a pipe, and fails if the reader goes away", async () => {

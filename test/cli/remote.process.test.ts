@@ -160,7 +160,7 @@ describe("the CLI against a service", () => {
     const keys = Array.from({ length: 10_001 }, (_, index) => `key${index}`);
     await Promise.all(keys.map((key) => values.set({ namespace: "shop", key, value: 1, overwrite: true })));
 
-    const { results, total } = (await served.cli("kv list shop --json")).json();
+    const { results, total } = (await served.cli("kv shop --json")).json();
 
     expect([total, results.map(({ key }: { key: string }) => key).sort()]).toEqual([keys.length, keys.sort()]);
   });

@@ -26,6 +26,17 @@ describe("tripline serve", () => {
     expect((await runCli(["flows", "--json"], { cwd })).json().total).toBe(1);
   });
 
+  it("keeps its store and files from other users, in a data folder that they may enter", async () => {
+    const cwd = await folderWith({});
+    await mkdir(join(cwd, ".tripline"), { mode: 0o755 });
+
+    const { data } = await spawnServe([], { cwd });
+
+    for (const name of ["tripline.db", "tripline.db-wal", "files"]) {
+      expect((await stat(join(data, name))).mode & 0o077, name).toBe(0);
+    }
+  });
+
   it("logs JSON with the setup link, and with no token, secret or webhook key", async () => {
     const cwd = await folderWith({ triggers: [webhook()] }, { id: "broken", "hush-hush-1234": true });
     const { api, stop } = await spawnServe([], { cwd, env: { TRIPLINE_SECRET_A: "hush-hush-1234" } });

@@ -37,6 +37,20 @@ describe.each(stores)("the record of changes on $name", (store) => {
 });
 
 describe("the record of changes", () => {
+  it("says which windows were rerun, and by which filter executions were changed", async () => {
+    await using served = await startServed({ clock: manualClock() });
+    const hourly = { id: "hourly", type: "core.trigger.TumblingWindow", size: "PT1H", startTime: "2030-01-01T07:00Z" };
+    await served.deploy({ triggers: [hourly] });
+
+    await served.api.ok("POST /triggers/test/flow/hourly/windows/rerun?start=2030-01-01T07:00");
+    await served.api.ok("POST /executions/restart/by-query?startDate=2030-01-01");
+
+    expect((await served.api.ok("GET /audit?sort=date:asc")).results).toMatchObject([
+      { subject: "test/flow/hourly from 2030-01-01T07:00 to 2030-01-01T07:00" },
+      { subject: '0 executions: {"startDate":"2030-01-01T00:00:00.000Z"}' },
+    ]);
+  });
+
   it("holds a backfill with its range, and no dry run or refusal", async () => {
     await using served = await startServed({ clock: manualClock() });
     await served.deploy({ triggers: [{ id: "hourly", type: "core.trigger.Schedule", cron: "0 * * * *" }] });

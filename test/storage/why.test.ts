@@ -16,6 +16,15 @@ describe.each(stores)("why, on $name,", (store) => {
     return { folder, watch, api, ask, why };
   }
 
+  it("says who started an execution that has no event", async () => {
+    const { api, ask } = await asking({}, {}, { tasks: [{ id: "say", type: "core.debug.Return", format: "ok" }] });
+    const { id } = await api.ok("POST /executions/test/flow?wait");
+
+    expect((await ask(id)).summary).toBe(
+      `Execution ${id} of test/flow has no event: it was started by service token. It ended SUCCESS.`,
+    );
+  });
+
   it("names the execution of an object that ran, by its address, its event or that execution", async () => {
     const { watch, ask, why } = await asking({ a: "x" });
     await watch.runs();

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, fchmodSync, fstatSync } from "node:fs";
 import { open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Writable } from "node:stream";
@@ -25,8 +25,16 @@ export function backup(file: string, options: BackupOptions, signal: AbortSignal
   return withInstallation(options, (installation) => {
     const write = (output: Writable): Promise<BackupReport> =>
       writeArchive(output, signal, (add) => addEverything(installation, add));
-    return file === "-" ? write(process.stdout) : writeWhole(file, options.force ?? false, write);
+    return file === "-" ? write(privateStdout()) : writeWhole(file, options.force ?? false, write);
   });
+}
+
+/** A file that the shell made for `>` can be read by everyone. */
+function privateStdout(): Writable {
+  const { fd } = process.stdout;
+  const stats = fstatSync(fd);
+  if (stats.isFile() && stats.uid === process.geteuid?.()) fchmodSync(fd, OWNER_ONLY);
+  return process.stdout;
 }
 
 /** The file gets its name only once it is whole and synced, so a failure leaves an earlier backup as it was. */

@@ -1,4 +1,3 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { BackupOptions, RestoreReport } from "../../cli/app.ts";
@@ -9,7 +8,7 @@ import type { FileStorage } from "../../store/files/storage.ts";
 import type { Table } from "../../store/table.ts";
 import { releaseNodes } from "../../store/transfer.ts";
 import type { Settings } from "../settings.ts";
-import { noteStorage, storageAt, writeMarker } from "../stores.ts";
+import { makeDataFolder, noteStorage, storageAt, writeMarker } from "../stores.ts";
 import { KEY_FILE, writeDurably } from "../vault.ts";
 import { FILES_AT_ONCE, readArchive, SMALL_BYTES } from "./archive.ts";
 import { checkBackup, fileKeyOf, type Manifest, tableOf } from "./format.ts";
@@ -21,7 +20,7 @@ export function restore(file: string, options: BackupOptions): Promise<RestoreRe
     const { manifest, totals } = await checkBackup(file);
     refuseOtherKey(manifest);
 
-    await mkdir(settings.data, { recursive: true, mode: 0o700 });
+    await makeDataFolder(settings);
     const { transaction, commit, close } = await openReplacement(settings, options.force ?? false);
     try {
       const storage = await storageAt(settings, offline.host, process.env);

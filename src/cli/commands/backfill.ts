@@ -1,5 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Command } from "commander";
+import { triggerPath } from "../../operations/fields.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import {
   type BackfillView,
@@ -134,9 +135,7 @@ function noteOn(views: BackfillView[]): string {
 
 function printOutcome({ message, id, slots = [], count, downstream }: Outcome): void {
   print(id ? `Backfill ${id}: ${message}` : message);
-  for (const { namespace, flowId, triggerId, count } of downstream) {
-    print(`Downstream: ${count} of ${namespace}/${flowId}/${triggerId}.`);
-  }
+  for (const each of downstream) print(`Downstream: ${each.count} of ${triggerPath(each)}.`);
   if (slots.length === 0) return;
   printTable(slots.slice(0, MOST_SLOTS_SHOWN), {
     "WINDOW START": (slot) => slot.windowStart,

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { OUTCOMES, type Outcome } from "../../model/event.ts";
 import { toJson } from "../../model/json.ts";
 import { type EventView, getEvent, replayEvent, searchEvents } from "../../operations/events.ts";
+import { triggerPath } from "../../operations/fields.ts";
 import { connect, type RemoteOptions, remote } from "../client.ts";
 import { FOLLOW_OPTION, showStarted } from "../executions.ts";
 import {
@@ -18,7 +19,7 @@ import { type Cell, printFields, shortTime, show } from "../output.ts";
 
 const COLUMNS: Record<string, (event: EventView) => Cell> = {
   ID: ({ id }) => id,
-  TRIGGER: ({ namespace, flowId, triggerId }) => `${namespace}/${flowId}/${triggerId}`,
+  TRIGGER: triggerPath,
   RECEIVED: ({ receivedAt }) => shortTime(receivedAt),
   OUTCOME: ({ outcome }) => outcome,
   EXECUTION: ({ executionId }) => executionId,

@@ -15,7 +15,9 @@ interface SetOptions extends RemoteOptions {
 export default function kv(command: Command): void {
   command.summary("read and change the values that flows keep");
   const subcommand = (name: string, summary: string): Command =>
-    remote(command.command(name)).description(summary).argument("<namespace>");
+    remote(command.command(name, { isDefault: name === "list" }))
+      .description(summary)
+      .argument("<namespace>");
 
   subcommand("list", listKeys.summary).action(async (namespace: string, options: RemoteOptions) => {
     const found = await (await connect(options)).callForAll(listKeys, { namespace });

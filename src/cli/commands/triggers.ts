@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { getExecution } from "../../operations/executions/read.ts";
+import { triggerPath } from "../../operations/fields.ts";
 import { wholeList } from "../../operations/lists.ts";
 import { pauseTrigger, resumeTrigger } from "../../operations/triggers/pause.ts";
 import { getTrigger, listTriggers } from "../../operations/triggers/read.ts";
@@ -11,7 +12,7 @@ import { addFlowFilter, type FlowFilterOptions, flowFilterOf, someOf } from "../
 import { addExamples, triggerName } from "../options.ts";
 import { print, printFields, shortTime, show } from "../output.ts";
 import { readEventFile } from "../text-files.ts";
-import { nameOf, printTriggers } from "../triggers.ts";
+import { printTriggers } from "../triggers.ts";
 
 type TriggerName = ReturnType<typeof triggerName>;
 
@@ -91,7 +92,7 @@ async function test(name: TriggerName, options: RemoteOptions & { event?: string
 
 function printTrigger(view: TriggerView): void {
   printFields({
-    Trigger: nameOf(view),
+    Trigger: triggerPath(view),
     Type: view.type,
     Health: view.health,
     Because: view.pausedBecause,

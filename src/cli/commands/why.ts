@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { recordId } from "../../operations/fields.ts";
+import { recordId, triggerPath } from "../../operations/fields.ts";
 import { type WhyAnswer, why as whyOperation } from "../../operations/why/index.ts";
 import { connect, type RemoteOptions, remote } from "../client.ts";
 import { addExamples } from "../options.ts";
@@ -11,7 +11,7 @@ export default function why(command: Command): void {
   remote(command)
     .summary("say why an object or an event did or did not fire")
     .description("Holds it against every trigger, and names the execution, filter, batch or limit that explains it.")
-    .argument("<what>", "s3://bucket/key, az://container/name, a file's path, or an event's id")
+    .argument("<what>", "s3://bucket/key, az://container/name, a file's path, or the id of an event or an execution")
     .action(async (what: string, options: RemoteOptions) => {
       const about = isPath(what) ? resolve(what) : what;
       show(options, await (await connect(options)).call(whyOperation, { about }), printAnswer);
@@ -37,7 +37,7 @@ function printAnswer({ summary, events, triggers }: WhyAnswer): void {
   if (triggers.length > 0) {
     print();
     printTable(triggers, {
-      TRIGGER: ({ namespace, flowId, triggerId }) => `${namespace}/${flowId}/${triggerId}`,
+      TRIGGER: triggerPath,
       HEALTH: ({ health }) => health,
       "COVERS IT": ({ covered }) => (covered ? "yes" : "no"),
       REASON: ({ reason }) => reason,

@@ -1,16 +1,17 @@
 import type { Command } from "commander";
-import type { InputOf } from "../../operations/operation.ts";
+import { triggerPath } from "../../operations/fields.ts";
 import type { TriggerName } from "../../operations/time/series.ts";
-import type { WindowView } from "../../operations/time/window-view.ts";
+import { type WindowView, windowView } from "../../operations/time/window-view.ts";
 import { cancelWindows, listWindows, rerunWindows } from "../../operations/time/windows.ts";
 import { connect, type RemoteOptions, remote } from "../client.ts";
-import { addExamples, repeated, triggerName, wholeNumber } from "../options.ts";
+import { someOf } from "../history.ts";
+import { addExamples, triggerName, wholeNumber } from "../options.ts";
 import { print, printTable, remark, show } from "../output.ts";
 
 interface ListOptions extends RemoteOptions {
   start?: string;
   end?: string;
-  state?: string[];
+  state?: WindowView["state"][];
   limit: number;
   oldest?: boolean;
 }
@@ -23,7 +24,7 @@ export default function windows(command: Command): void {
     .argument("<trigger>", "namespace/flow/trigger", triggerName)
     .option("--start <time>", "only windows that start then or later")
     .option("--end <time>", "only windows that start by then")
-    .option("--state <state>", "such as WAITING or FAILED; may be repeated", repeated)
+    .option("--state <states>", "such as WAITING,FAILED", someOf(windowView.shape.state.options))
     .option("--limit <number>", "how many to show", wholeNumber, 50)
     .option("--oldest", "oldest first")
     .action(list);
@@ -52,8 +53,7 @@ export default function windows(command: Command): void {
 }
 
 async function list(trigger: TriggerName, options: ListOptions): Promise<void> {
-  const { start, end, limit: size, oldest } = options;
-  const state = options.state?.flatMap((each) => each.toUpperCase().split(",")) as InputOf<typeof listWindows>["state"];
+  const { start, end, state, limit: size, oldest } = options;
   const order = oldest ? "OLDEST_FIRST" : "NEWEST_FIRST";
   const found = await (await connect(options)).call(listWindows, { ...trigger, start, end, state, size, order });
 
@@ -73,8 +73,8 @@ async function list(trigger: TriggerName, options: ListOptions): Promise<void> {
 function noteOn({ waitsFor, retryAt, reason }: WindowView): string {
   const notes = [reason, retryAt && `It is retried at ${retryAt}.`];
   if (waitsFor) {
-    const { namespace, flowId, triggerId, windowStart, state = "past that trigger's end" } = waitsFor;
-    notes.push(`Waits for ${namespace}/${flowId}/${triggerId} ${windowStart} (${state}).`);
+    const { windowStart, state = "past that trigger's end" } = waitsFor;
+    notes.push(`Waits for ${triggerPath(waitsFor)} ${windowStart} (${state}).`);
   }
   return notes.filter(Boolean).join(" ");
 }

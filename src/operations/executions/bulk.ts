@@ -5,7 +5,7 @@ import { counted } from "../../model/words.ts";
 import { findExecutions } from "../../store/queries/executions.ts";
 import { search } from "../../store/queries/search.ts";
 import type { ExecutionRow } from "../../store/schema.ts";
-import { recordId } from "../fields.ts";
+import { iso, recordId } from "../fields.ts";
 import { notFound } from "../find.ts";
 import { textSearchStart } from "../history.ts";
 import { type Context, defineOperation } from "../operation.ts";
@@ -48,7 +48,8 @@ export const bulkOperation = {
   role: "operator",
   output: bulkOutput,
   audit: {
-    subject({ ids, dryRun, ...filter }: BulkInput, output?: BulkOutput): string | undefined {
+    subject({ ids, dryRun, all, startDate, endDate, ...others }: BulkInput, output?: BulkOutput): string | undefined {
+      const filter = { ...others, startDate: iso(startDate), endDate: iso(endDate), all: all || undefined };
       const chosen = JSON.stringify(ids?.slice(0, MOST_REFUSALS) ?? filter);
       return dryRun ? undefined : `${output ? counted(output.count, "execution") : "executions"}: ${chosen}`;
     },

@@ -5,7 +5,7 @@ import type { Series } from "../../intake/cursors/series.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { findTrigger } from "../../store/queries/triggers.ts";
 import { type Backfill, isUnderWay } from "../../store/slots/cursor.ts";
-import { data, instant, iso, localTime, triggerFields } from "../fields.ts";
+import { data, instant, iso, localTime, triggerFields, triggerPath } from "../fields.ts";
 import { type List, listOf, wholeList } from "../lists.ts";
 import { defineOperation, type Operation, type Route } from "../operation.ts";
 import type { Service } from "../service.ts";
@@ -67,8 +67,8 @@ export const startBackfill = defineOperation({
   input: backfillRequest.extend(triggerFields),
   output: outcome,
   audit: {
-    subject: ({ namespace, flowId, triggerId, start, end = "the present", dryRun }) =>
-      dryRun ? undefined : `${namespace}/${flowId}/${triggerId} from ${start} to ${end}`,
+    subject: ({ start, end = "the present", dryRun, ...name }) =>
+      dryRun ? undefined : `${triggerPath(name)} from ${start} to ${end}`,
   },
   handle: (input, { service }) => backfill(service, input),
 });

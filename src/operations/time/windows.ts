@@ -5,7 +5,7 @@ import type { Series } from "../../intake/cursors/series.ts";
 import { type Run, WINDOW_STATES, type WindowState, windowRuns } from "../../intake/cursors/window-states.ts";
 import { TriplineError } from "../../model/problem.ts";
 import type { TimeRange } from "../../model/time-range.ts";
-import { instant, localTime, triggerFields } from "../fields.ts";
+import { instant, localTime, triggerFields, triggerPath } from "../fields.ts";
 import { listOf, pageFields } from "../lists.ts";
 import { defineOperation } from "../operation.ts";
 import type { Service } from "../service.ts";
@@ -19,11 +19,11 @@ const rangeFields = {
   end: localTime.optional().describe("Likewise, included. By default up to the next window to fall due."),
 };
 
-const chosenFields = {
+const chosen = z.object({
   ...triggerFields,
   start: localTime.describe("A window's start, or any time in it. A bare date is every window that starts that day."),
   end: localTime.optional().describe("Makes it all the windows that start from `start` to this, included."),
-};
+});
 
 export const listWindows = defineOperation({
   name: "windows.list",
@@ -86,8 +86,12 @@ export const summariseWindows = defineOperation({
 
 const changesWindows = {
   role: "operator",
-  input: z.object(chosenFields),
+  input: chosen,
   output: z.object({ count: z.int().describe("How many windows it concerns.") }),
+  audit: {
+    subject: ({ start, end = start, ...name }: z.output<typeof chosen>) =>
+      `${triggerPath(name)} from ${start} to ${end}`,
+  },
 } as const;
 
 export const rerunWindows = defineOperation({

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { pauseTrigger as pauseChanges, resumeTrigger as resumeChanges } from "../../intake/trigger-jobs.ts";
 import { TriplineError } from "../../model/problem.ts";
-import { triggerFields } from "../fields.ts";
+import { triggerFields, triggerPath } from "../fields.ts";
 import { requireTrigger } from "../find.ts";
 import { type Context, defineOperation } from "../operation.ts";
 import { kestraBackfill, kestraBackfillState, startKestraBackfill } from "../time/kestra.ts";
@@ -58,7 +58,7 @@ export const updateTrigger = defineOperation({
     backfill: kestraBackfill.nullish(),
   }),
   output: trigger.extend({ backfill: kestraBackfillState.optional() }),
-  audit: { subject: ({ namespace, flowId, triggerId }) => `${namespace}/${flowId}/${triggerId}` },
+  audit: { subject: triggerPath },
 
   async handle({ namespace, flowId, triggerId, disabled, backfill }, context) {
     const { service } = context;

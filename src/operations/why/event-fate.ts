@@ -7,8 +7,9 @@ import { batchQueueOf } from "../../store/batches/queries.ts";
 import type { BriefEvent } from "../../store/queries/events.ts";
 import { findExecution } from "../../store/queries/executions.ts";
 import { findJob, placeAtGate } from "../../store/queries/why.ts";
-import type { JobRow } from "../../store/schema.ts";
+import type { ExecutionRow, JobRow } from "../../store/schema.ts";
 import { event, eventView } from "../events.ts";
+import { particularsOf } from "../executions/view.ts";
 import { iso } from "../fields.ts";
 import type { Context } from "../operation.ts";
 import type { Service } from "../service.ts";
@@ -32,6 +33,14 @@ export async function eventFate(context: Context, row: BriefEvent): Promise<z.ou
     sentences.push(`\`tripline replay ${id}\` runs it all the same.`);
   const explanation = maskValue(sentences.filter(Boolean).join(" "), context);
   return { ...eventView(row, context), state, explanation };
+}
+
+/** For a manual run or a subflow. */
+export async function fateWithoutEvent(service: Service, row: ExecutionRow): Promise<string> {
+  const { startedBy, parent } = particularsOf(row);
+  const starter = parent ? `execution ${parent.executionId}` : (startedBy ?? "hand");
+  const progress = await progressOf(service, row.id, row.state);
+  return `Execution ${row.id} of ${row.flow} has no event: it was started by ${starter}. It ${progress}`;
 }
 
 async function progressOf(service: Service, executionId: string, state: State | undefined): Promise<string> {

@@ -4,10 +4,10 @@ import { maskValue } from "../../model/masking.ts";
 import { briefEvents } from "../../store/queries/events.ts";
 import { findExecution } from "../../store/queries/executions.ts";
 import { eventsAbout } from "../../store/queries/why.ts";
-import { recordId } from "../fields.ts";
+import { recordId, triggerPath } from "../fields.ts";
 import { requireEvent } from "../find.ts";
 import { defineOperation } from "../operation.ts";
-import { eventFate, fate } from "./event-fate.ts";
+import { eventFate, fate, fateWithoutEvent } from "./event-fate.ts";
 import { askTriggers, verdict } from "./triggers.ts";
 
 const MOST_EVENTS = 20;
@@ -31,7 +31,9 @@ export const why = defineOperation({
       .string()
       .min(1)
       .max(4096)
-      .describe("s3://bucket/key, az://container/name, a file's absolute path, an event's id or an event's subject."),
+      .describe(
+        "s3://bucket/key, az://container/name, a file's absolute path, the id of an event or an execution, or an event's subject.",
+      ),
   }),
   output: answer,
 
@@ -39,8 +41,11 @@ export const why = defineOperation({
     const { service } = context;
     const { read } = service.store;
     if (recordId.safeParse(about).success) {
-      const eventId = (await findExecution(read, about))?.eventId ?? about;
-      const event = await eventFate(context, await requireEvent(service, eventId));
+      const execution = await findExecution(read, about);
+      if (execution?.eventId === null) {
+        return { about, summary: context.mask(await fateWithoutEvent(service, execution)), events: [], triggers: [] };
+      }
+      const event = await eventFate(context, await requireEvent(service, execution?.eventId ?? about));
       return { about, summary: event.explanation, events: [event], triggers: [] };
     }
 
@@ -65,6 +70,6 @@ function summarize({ about, events, triggers }: Omit<WhyAnswer, "summary">): str
   const latest = events.find(({ outcome }) => outcome !== "DUPLICATE") ?? events[0];
   if (latest && !pending) return latest.explanation;
   const first = pending ?? covering[0];
-  if (first) return `${first.namespace}/${first.flowId}/${first.triggerId} covers it. ${first.reason}`;
+  if (first) return `${triggerPath(first)} covers it. ${first.reason}`;
   return `No trigger covers ${about}, and no event about it is stored.`;
 }

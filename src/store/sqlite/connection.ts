@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { lockFolder } from "../folder-lock.ts";
@@ -42,6 +43,8 @@ export function connect({ folder, role }: ThreadOptions): Connection {
 function prepare(database: Sqlite.Database, file: string): void {
   const version = database.pragma("user_version", { simple: true }) as number;
   refuseNewerFormat(version, file);
+  // Others may be able to enter the data folder. SQLite gives the log the mode of this file.
+  if (version === 0) chmodSync(file, 0o600);
   // Takes effect only before the first table is made.
   database.pragma("auto_vacuum = INCREMENTAL");
   database.pragma("journal_mode = WAL");
