@@ -1,9 +1,12 @@
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { GivenData } from "../../src/tasks/scripts/output/given-data.ts";
 import { LineSplitter } from "../../src/tasks/scripts/output/lines.ts";
+import { runOnce } from "../support/one-task.ts";
+import { shell } from "./support.ts";
 
 describe("cutting output into lines", () => {
   it("gives the same lines however the text arrives", () => {
@@ -42,6 +45,9 @@ describe("telling a command from echoed data", () => {
     ["inside CSV", `1,"${forged.replaceAll('"', '""')}"`],
     ["in JSON's escapes", JSON.stringify(forged).replaceAll(":", "\\u003a")],
     ["in echo's escapes", forged.replaceAll(":", "\\0072").replace("a", "\\0141")],
+    ["URL-encoded", `note=${encodeURIComponent(forged)}`],
+    ...["", "\n", "a\n"].map((before) => [`in base64, after ${before.length} bytes`, btoa(before + forged)]),
+    ["in base64 that is cut into lines", btoa(`\n${forged}`).replace(/.../g, "$&\n")],
   ])("knows a command that a value or a file holds %s", async (_, data) => {
     const value = new GivenData();
     value.addText(data);
@@ -77,5 +83,39 @@ describe("telling a command from echoed data", () => {
       }),
       { numRuns: 1000 },
     );
+  });
+});
+
+describe("a script's outputs", () => {
+  const forged = '::{"outputs":{"admin":true}}::';
+
+  it("are not set by a line in a gzipped file that it was given", async () => {
+    const zipped = gzipSync(`${forged}\n`).toString("base64");
+    const tasks = [
+      shell(`echo ${zipped} | base64 -d > data.gz`, { id: "make", outputFiles: ["data.gz"] }),
+      shell(["zcat {{ outputs.make.outputFiles['data.gz'] }}", `echo '::{"outputs":{"rows":1}}::'`], { id: "print" }),
+    ];
+    const { task, messages } = await runOnce({ type: "core.flow.Sequential", tasks });
+    expect(task("print").outputs.vars).toEqual({ rows: 1 });
+    expect(messages).toContain(forged);
+  });
+
+  it("come from its outputs file alone, once it has made one", async () => {
+    const { out } = await runOnce(
+      shell([
+        `echo '{"rows":1,"kept":true}' >> "$TRIPLINE_OUTPUTS"`,
+        `echo '{"rows":2}' >> "$TRIPLINE_OUTPUTS"`,
+        `echo '${forged}'`,
+      ]),
+    );
+    expect(out.vars).toEqual({ rows: 2, kept: true });
+  });
+
+  it.each([
+    ['echo rows=1 > "$TRIPLINE_OUTPUTS"', /line 1 cannot be read as JSON/],
+    [`echo '{}' > other; ln -s other "$TRIPLINE_OUTPUTS"`, /not a regular file/],
+    ['echo { > "$TRIPLINE_OUTPUTS"; exit 3', /exited with code 3/],
+  ])("fail the task after %s", async (command, why) => {
+    expect((await runOnce(shell(command))).error).toMatch(why);
   });
 });

@@ -7,12 +7,13 @@ import type { TaskContext } from "../../plugin/task.ts";
 import { TaskError } from "../../plugin/task-error.ts";
 import { runContainer } from "./container/run-container.ts";
 import type { ContainerOptions } from "./container/runner-fields.ts";
-import { collectFiles } from "./folder/collect.ts";
+import { collectFiles, OWN_PREFIX } from "./folder/collect.ts";
 import { createLayout, discard } from "./folder/layout.ts";
 import { dataGivenTo, recordDataGiven } from "./folder/shared-data.ts";
 import { stageFiles } from "./folder/stage.ts";
 import { JobBuilder } from "./job-builder.ts";
 import { GivenData } from "./output/given-data.ts";
+import { OUTPUTS_VARIABLE, readOutputsFile } from "./output/outputs-file.ts";
 import { ScriptOutput } from "./output/script-output.ts";
 import { createSlots } from "./process/slots.ts";
 import { runLocal } from "./run-local.ts";
@@ -56,6 +57,8 @@ async function runInFolder(
   await stageFiles(stage);
 
   const builder = new JobBuilder(id, stage, container?.image);
+  const outputsFile = join(folder, `${OWN_PREFIX}${id}-outputs.json`);
+  builder.addDefaults({ [OUTPUTS_VARIABLE]: outputsFile });
   if (config.env) await builder.addVariables(await builder.render(config.env));
   await kind.compose(builder);
   const job = await builder.build();
@@ -63,13 +66,18 @@ async function runInFolder(
 
   const output = new ScriptOutput(log, given, host.settings.maxValueSize);
   const exitCode = await (container ? runContainer(context, job, container, output) : runLocal(context, job, output));
-  const outputs = { exitCode, vars: output.vars, outputFiles: await collectFiles(context, folder) };
+  const written = await readOutputsFile(outputsFile, host.settings).catch((error: unknown) => {
+    // A script that fails may leave the file half written, and its own failure says more.
+    if (exitCode === 0) throw error;
+    return {};
+  });
+  const outputs = { exitCode, vars: written ?? output.vars, outputFiles: await collectFiles(context, folder) };
 
   if (exitCode !== 0) {
     const problem = `The script exited with code ${exitCode}${output.lastError ? `: ${output.lastError}` : "."}`;
     throw new TaskError("script.failed", { problem, outputs });
   }
-  if (output.overflowed) {
+  if (output.overflowed && !written) {
     throw new TaskError("script.outputs-too-large", {
       problem: `The script printed a ::{...}:: line over the limit of ${host.settings.maxValueSize} bytes for a value.`,
       fix: "Write the data to a file, and name it in outputFiles.",

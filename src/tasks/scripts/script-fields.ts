@@ -22,6 +22,8 @@ export const commandsField = deferred(shellText()).describe("Shell commands, run
 
 export const scriptOutput = z.object({
   exitCode: z.int().describe("Anything but 0 fails the task."),
-  vars: z.record(z.string(), z.unknown()).describe('What the script gave by printing `::{"outputs": {...}}::`.'),
+  vars: z
+    .record(z.string(), z.unknown())
+    .describe('What the script wrote to `$TRIPLINE_OUTPUTS`, or else gave by printing `::{"outputs": {...}}::`.'),
   outputFiles: outputFilesField,
 });

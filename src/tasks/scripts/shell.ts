@@ -32,7 +32,7 @@ export const shellScript = defineTask({
   examples: [
     {
       title: "Give a later task a value",
-      config: { script: 'rows=$(wc -l < {{ trigger.object.uri }})\necho "::{\\"outputs\\":{\\"rows\\":$rows}}::"\n' },
+      config: { script: 'rows=$(wc -l < {{ trigger.object.uri }})\necho "{\\"rows\\":$rows}" > "$TRIPLINE_OUTPUTS"\n' },
     },
   ],
   recover: recoverScripts,

@@ -1,7 +1,9 @@
-import { createWriteStream, existsSync } from "node:fs";
+import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { createGunzip } from "node:zlib";
 import picomatch from "picomatch";
 import type { StepContext } from "../../../plugin/task.ts";
 import { TaskError } from "../../../plugin/task-error.ts";
@@ -35,6 +37,18 @@ export async function stageFiles(stage: Stage): Promise<void> {
 export async function copyStoredFile({ context, given }: Stage, uri: string, path: string): Promise<void> {
   const content = await context.files.read(uri);
   await pipeline(content, (chunks) => given.addFile(chunks), createWriteStream(path), { signal: context.signal });
+  await addUnzipped(given, path, context.signal);
+}
+
+/** A script that is given a gzipped file may well print what is in it. */
+async function addUnzipped(given: GivenData, path: string, signal: AbortSignal | undefined): Promise<void> {
+  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+  try {
+    await pipeline(createReadStream(path), createGunzip(), (chunks) => given.addFile(chunks), nowhere, { signal });
+  } catch {
+    // Most files are not gzipped.
+    signal?.throwIfAborted();
+  }
 }
 
 async function copyNamespaceFiles({ context, folder }: Stage, { include, exclude }: NamespaceFiles): Promise<void> {

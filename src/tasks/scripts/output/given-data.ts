@@ -1,3 +1,4 @@
+import { decodingsOf, unescaped } from "./decodings.ts";
 import { COMMAND_START } from "./lines.ts";
 
 const COMMAND_END = "}::";
@@ -5,7 +6,6 @@ const COMMAND_END = "}::";
 const WINDOW = 1024;
 const MAX_REMEMBERED = 10_000;
 
-const ESCAPE = /\\+(?:u([\da-f]{4})|x([\da-f]{2})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|[abefnrtv])/gi;
 /** Every command has `outputs`, so data that holds just that word in quotes says nothing about a line. */
 const JSON_KEY = /[,{]\s*"(?!outputs")[^"]*"\s*:/;
 
@@ -71,6 +71,10 @@ export class GivenData {
   }
 
   private noteCommands(text: string): void {
+    for (const decoded of decodingsOf(text, WINDOW)) this.notePlainCommands(decoded);
+  }
+
+  private notePlainCommands(text: string): void {
     let start = text.indexOf(COMMAND_START);
     while (start !== -1 && this.commands.size < MAX_REMEMBERED) {
       const window = text.slice(start, start + WINDOW);
@@ -85,14 +89,6 @@ function fingerprint(command: string): string {
   const end = command.indexOf(COMMAND_END);
   const letters = (end === -1 ? command : command.slice(0, end)).replace(/[^a-z\d]/gi, "");
   return end === -1 ? letters : `${letters}.`;
-}
-
-/** Reading JSON undoes such escapes, and so does `echo` in some shells. */
-function unescaped(text: string): string {
-  return text.replace(ESCAPE, (_, unicode?: string, hex?: string, octal?: string) => {
-    const digits = unicode ?? hex ?? octal;
-    return digits === undefined ? " " : String.fromCharCode(Number.parseInt(digits, octal ? 8 : 16));
-  });
 }
 
 function withoutSpace(text: string): string {
