@@ -26,6 +26,7 @@ export const SETTINGS: Record<keyof Settings, Described> = {
   retention: ["duration", "how long finished executions and events are kept"],
   drainTimeout: ["duration", "how long running tasks get to finish when the service stops"],
   requestTimeout: ["duration", "how long a sender may take over one request"],
+  maxConnections: ["number", "open connections; past this, the one that has been idle or slow longest is closed"],
   maxBodySize: ["size", "the largest request body"],
   maxJsonDepth: ["number", "the deepest nesting in JSON from outside"],
   maxFlowSize: ["size", "the largest flow file"],

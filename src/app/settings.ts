@@ -24,6 +24,7 @@ export interface Settings extends HostSettings {
   /** Without one, `serve` makes one and keeps it in `data`. */
   token: string | undefined;
   requestTimeout: number;
+  maxConnections: number;
   logLevel: "debug" | "info" | "warn" | "error";
   logFormat: "auto" | "pretty" | "json";
 }
@@ -47,6 +48,7 @@ export const DEFAULT_SETTINGS: Settings = {
   publicUrl: undefined,
   token: undefined,
   requestTimeout: 120_000,
+  maxConnections: 10_000,
   logLevel: "info",
   logFormat: "auto",
 };

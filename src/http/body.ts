@@ -1,24 +1,23 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { TriplineError } from "../model/problem.ts";
+import type { Arriving, Room } from "./room.ts";
 
-/** How many of the largest bodies may be in memory at once. */
-const LARGEST_AT_ONCE = 8;
-const LEAST_ROOM = 64 * 1024 * 1024;
+/** A sender has stalled when it takes longer than this over each further stretch of bytes. */
+const STALL_MS = 2000;
+const STRETCH_BYTES = 64 * 1024;
 
-/** What one body may take, and what is left for all bodies together, in bytes. */
-export interface Room {
-  readonly maxBodySize: number;
-  free: number;
-}
-
-export function roomFor(maxBodySize: number): Room {
-  return { maxBodySize, free: Math.max(LARGEST_AT_ONCE * maxBodySize, LEAST_ROOM) };
-}
+/** A chunk costs far more than its bytes when it has only a few, so this many are joined into one. */
+const MOST_LOOSE_CHUNKS = 1024;
 
 /** One request's body. Its bytes take up room from when they arrive until `release`, which must always follow. */
-export class Body {
-  private size = 0;
+export class Body implements Arriving {
+  size = 0;
   private bytes: Promise<Buffer> | undefined;
+  private refuse: ((error: TriplineError) => void) | undefined;
+  private chunks: Buffer[] = [];
+  private joinedChunks = 0;
+  private nextStretch = 0;
+  private stretchBeganAt = 0;
 
   constructor(
     private readonly room: Room,
@@ -26,37 +25,78 @@ export class Body {
     private readonly response: ServerResponse,
   ) {}
 
+  get isStalled(): boolean {
+    return performance.now() - this.stretchBeganAt > STALL_MS;
+  }
+
   read(maxBytes = Infinity): Promise<Buffer> {
     this.bytes ??= new Promise((resolve, reject) => {
       const { room, request } = this;
       const limit = Math.min(maxBytes, room.maxBodySize);
-      if (Number(request.headers["content-length"]) > limit) throw tooLarge(limit, room);
+      const wholeSize = Number(request.headers["content-length"] ?? limit);
+      if (wholeSize > limit) throw tooLarge(limit, room);
       if (request.destroyed) throw cutShort();
       if (request.headers.expect) this.response.writeContinue();
 
-      const chunks: Buffer[] = [];
-      const take = (chunk: Buffer): void => {
-        const isTooLarge = this.size + chunk.length > limit;
-        if (isTooLarge || chunk.length > room.free) {
-          // The rest is read and dropped, so that the sender gets to see the refusal.
-          request.off("data", take);
-          reject(isTooLarge ? tooLarge(limit, room) : noRoom());
-          chunks.length = 0;
-          return;
-        }
-        chunks.push(chunk);
-        this.size += chunk.length;
-        room.free -= chunk.length;
-      };
-      request.on("data", take);
-      request.on("end", () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
+      this.refuse = reject;
+      request.on("data", (chunk: Buffer) => this.receive(chunk, wholeSize));
+      request.on("end", () => resolve(this.whole()));
       request.on("error", () => reject(cutShort()));
     });
     return this.bytes;
   }
 
+  /** Takes more room, for what the body inflates to. */
+  hold(bytes: number): void {
+    if (!this.room.take(bytes, Infinity)) throw noRoom();
+    this.size += bytes;
+  }
+
+  turnAway(reason: TriplineError = noRoom()): void {
+    this.refuse?.(reason);
+    this.release();
+  }
+
   release(): void {
-    this.room.free += this.size;
+    this.room.arriving.delete(this);
+    this.room.giveBack(this.size);
+    this.size = 0;
+    this.chunks = [];
+    this.refuse = undefined;
+  }
+
+  private receive(chunk: Buffer, wholeSize: number): void {
+    // The rest of a refused body is read and dropped, so that the sender gets to see the refusal.
+    if (!this.refuse) return;
+    const { room, chunks } = this;
+    const size = this.size + chunk.length;
+    // Or it might have to make way for itself.
+    room.arriving.delete(this);
+    if (size > wholeSize) this.turnAway(tooLarge(wholeSize, room));
+    else if (!room.take(chunk.length, wholeSize)) this.turnAway();
+    else {
+      this.size = size;
+      chunks.push(chunk);
+      if (size < wholeSize) this.awaitMore();
+    }
+  }
+
+  private awaitMore(): void {
+    const { chunks, size } = this;
+    this.room.arriving.add(this);
+    if (size >= this.nextStretch) {
+      this.nextStretch = size + STRETCH_BYTES;
+      this.stretchBeganAt = performance.now();
+    }
+    if (chunks.length - this.joinedChunks < MOST_LOOSE_CHUNKS) return;
+    this.joinedChunks = chunks.push(Buffer.concat(chunks.splice(this.joinedChunks)));
+  }
+
+  private whole(): Buffer {
+    const { chunks } = this;
+    this.room.arriving.delete(this);
+    this.chunks = [];
+    return chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
   }
 }
 
@@ -71,7 +111,7 @@ function tooLarge(limit: number, { maxBodySize }: Room): TriplineError {
 function noRoom(): TriplineError {
   return new TriplineError("request.no-room", {
     kind: "unavailable",
-    problem: "Too many large bodies are arriving at once.",
+    problem: "Too many large or slow bodies are arriving at once.",
     fix: "Nothing was stored. Send it again in a moment.",
   });
 }

@@ -4,9 +4,10 @@ import type { AddressInfo } from "node:net";
 import { describeError, TriplineError } from "../model/problem.ts";
 import type { Access } from "../operations/people/access.ts";
 import type { Service } from "../operations/service.ts";
-import { type Room, roomFor } from "./body.ts";
+import { Connections, TOO_MANY_CONNECTIONS } from "./connections.ts";
 import { ALIVE, readiness } from "./probes.ts";
 import { errorReply, send } from "./reply.ts";
+import { Room } from "./room.ts";
 import { receiveWebhook, WEBHOOK_URL } from "./webhook.ts";
 
 export interface HttpOptions {
@@ -16,6 +17,7 @@ export interface HttpOptions {
   publicUrl?: string | undefined;
   /** How long a sender may take over a whole request, in milliseconds. */
   requestTimeout: number;
+  maxConnections: number;
   /** The built web UI. */
   uiFolder: string;
 }
@@ -38,6 +40,7 @@ const BACKLOG = 4096;
 /** Takes the port before the service starts. Until `serve`, it answers the probes and keeps other requests waiting. */
 export class HttpServer {
   private readonly server;
+  private readonly connections: Connections;
   private readonly closing = new AbortController();
   private readonly early: Parameters<RequestListener>[] = [];
   private parts: HttpParts | undefined;
@@ -55,6 +58,8 @@ export class HttpServer {
       },
       this.answer,
     );
+    this.connections = new Connections(options.maxConnections);
+    this.server.on("connection", (socket) => this.connections.add(socket));
     // The sender is told to go on only when its body is wanted.
     this.server.on("checkContinue", this.answer);
     setMaxListeners(0, this.closing.signal);
@@ -84,7 +89,7 @@ export class HttpServer {
   }
 
   serve(service: Service, access: Access): void {
-    const room = roomFor(service.host.settings.maxBodySize);
+    const room = new Room(service.host.settings.maxBodySize);
     this.parts = { ...this.options, service, access, room, closing: this.closing.signal };
     for (const [request, response] of this.early.splice(0)) this.answer(request, response);
   }
@@ -100,9 +105,11 @@ export class HttpServer {
   }
 
   private readonly answer = (request: IncomingMessage, response: ServerResponse): void => {
-    const { parts } = this;
+    const { parts, connections } = this;
+    connections.noteRequest(request.socket, response);
     const webhook = WEBHOOK_URL.exec(request.url as string);
-    if (parts && webhook) void receiveWebhook(parts.service, parts.room, webhook, request, response);
+    if (parts && webhook && !connections.areTooMany)
+      void receiveWebhook(parts.service, parts.room, webhook, request, response);
     else void this.answerOthers(request, response);
   };
 
@@ -111,6 +118,7 @@ export class HttpServer {
     const [path] = (request.url as string).split("?");
     if (path === "/healthz") return send(response, ALIVE);
     if (path === "/readyz") return send(response, await readiness(parts?.service));
+    if (this.connections.areTooMany) return send(response, TOO_MANY_CONNECTIONS);
     if (!parts) return void this.early.push([request, response]);
     try {
       // A service that only takes events never loads the rest.

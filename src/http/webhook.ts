@@ -2,8 +2,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as decode } from "node:querystring";
 import type { Service } from "../operations/service.ts";
-import { Body, type Room } from "./body.ts";
+import { Body } from "./body.ts";
 import { errorReply, send } from "./reply.ts";
+import type { Room } from "./room.ts";
 
 /** Captures the flow as `namespace/id`, the key and the query. */
 export const WEBHOOK_URL = /^\/api\/v1(?:\/main)?\/executions\/webhook\/([^/?]+\/[^/?]+)\/([^/?]+)\/?(?:\?(.*))?$/;
@@ -25,6 +26,7 @@ export async function receiveWebhook(
         headers: request.headersDistinct as Record<string, string[]>,
         query: query ? parseQuery(query) : {},
         body: (maxBytes) => body.read(maxBytes),
+        hold: (bytes) => body.hold(bytes),
       },
     });
     send(response, reply);

@@ -46,7 +46,8 @@ export async function admitPrepared(
   options?: CommitOptions,
 ): Promise<Admission[]> {
   const flow = bound.flow.key;
-  for (const { event } of prepared) if (event.execution) event.execution.claim = jobs.reserve(flow);
+  for (const { event } of prepared)
+    if (event.execution) event.execution.claim = jobs.reserve(flow, event.execution, event.data);
   let admissions: Admission[] = [];
   try {
     admissions = await store.commit(admitChange(bound, prepared, position), options);

@@ -35,7 +35,7 @@ export async function startManualRun(parts: IntakeParts, run: ManualRun): Promis
 
   const notice = manualRunNotice(parts, run, execution.id);
 
-  execution.claim = jobs.reserve(flow.key);
+  execution.claim = jobs.reserve(flow.key, execution);
   let started: Started | undefined;
   try {
     started = await store.commit({ kind: "start", flow: flow.key, execution, identity, notice });

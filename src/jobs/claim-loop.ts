@@ -7,17 +7,18 @@ import { needsWorker, SUSPECT_LANE } from "../store/lanes.ts";
 import type { Claimed } from "../store/rules/claim.ts";
 import type { Store } from "../store/store.ts";
 import { Quarantine } from "./quarantine.ts";
-import type { Workers } from "./workers.ts";
+import type { Offer, Workers } from "./workers.ts";
 
 const RETRY_MS = 500;
+const NO_OFFER: Offer = { free: 0, room: 0, held: {} };
 
 /** Asks the store for work whenever there may be some and this node has room. It holds the service's one timer. */
 export class ClaimLoop {
   readonly quarantine: Quarantine = new Quarantine(() => this.look());
   /** A node that drains still hears calls to its running jobs. */
   mode: "stopped" | "claiming" | "draining" = "stopped";
-  /** Flows known to have jobs ready. Their new executions queue behind those. */
-  private readonly waiting = new Set<FlowKey>();
+  /** Flows known to have jobs ready, with what the first lacks. Their new executions queue behind those. */
+  private readonly waiting = new Map<FlowKey, "worker" | "room">();
   private after = "";
   private mustLook = false;
   private inFlight = false;
@@ -37,8 +38,8 @@ export class ClaimLoop {
   }
 
   /** Whether a new execution of this flow may skip the store's queue. */
-  mayStartAtOnce(flow: FlowKey): boolean {
-    return this.takesExecutions() && !this.waiting.has(flow) && this.workers.mayTake(flow);
+  mayStartAtOnce(flow: FlowKey, isHeavy: boolean): boolean {
+    return this.takesExecutions() && !this.waiting.has(flow) && this.workers.mayTake(flow, isHeavy);
   }
 
   hear({ readyLanes, dueAt, called }: Hints): void {
@@ -46,7 +47,7 @@ export class ClaimLoop {
     this.mustLook ||= called;
     for (const lane of readyLanes) {
       if (!needsWorker(lane) || lane === SUSPECT_LANE) this.mustLook = true;
-      else this.waiting.add(lane);
+      else if (!this.waiting.has(lane)) this.waiting.set(lane, "worker");
     }
     this.claimIfUseful();
   }
@@ -78,7 +79,7 @@ export class ClaimLoop {
   private hasRoomForWaiting(): boolean {
     if (!this.takesExecutions() || this.workers.free <= 0) return false;
     if (this.after !== "") return true;
-    for (const flow of this.waiting) if (this.workers.mayTake(flow)) return true;
+    for (const [flow, lacks] of this.waiting) if (this.workers.mayTake(flow, lacks === "room")) return true;
     return false;
   }
 
@@ -86,7 +87,7 @@ export class ClaimLoop {
     this.inFlight = true;
     this.mustLook = false;
     const suspect = this.wantsSuspect();
-    const offer = this.takesExecutions() && !suspect ? this.workers.offer() : { free: 0, held: {} };
+    const offer = this.takesExecutions() && !suspect ? this.workers.offer() : NO_OFFER;
     try {
       const service = this.mode === "claiming";
       const wanted = { ...offer, service, suspect, sources: service ? this.roomForSources() : 0 };
@@ -105,11 +106,15 @@ export class ClaimLoop {
   }
 
   // A claim is the last thing in its transaction, so what it saw overrules all earlier hints.
-  private learn({ seen, waiting, reachedEnd, serviceWaiting, suspectWaiting, nextDueAt }: Claimed): void {
+  private learn(claimed: Claimed): void {
     if (this.mode === "stopped") return;
+    const { seen, waiting, tooHeavy, reachedEnd, serviceWaiting, suspectWaiting, nextDueAt } = claimed;
     const last = seen.at(-1) ?? "";
-    for (const flow of this.waiting) if (flow > this.after && (reachedEnd || flow <= last)) this.waiting.delete(flow);
-    for (const flow of waiting) this.waiting.add(flow);
+    for (const flow of this.waiting.keys()) {
+      if (flow > this.after && (reachedEnd || flow <= last)) this.waiting.delete(flow);
+    }
+    for (const flow of waiting) this.waiting.set(flow, "worker");
+    for (const flow of tooHeavy) this.waiting.set(flow, "room");
     this.after = reachedEnd ? "" : last;
     this.mustLook ||= serviceWaiting;
     this.quarantine.noteWaiting(suspectWaiting);

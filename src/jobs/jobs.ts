@@ -12,12 +12,14 @@ import { ClaimLoop } from "./claim-loop.ts";
 import { Cluster } from "./cluster.ts";
 import { type Interruption, RunningJob } from "./running-job.ts";
 import { Shares } from "./shares.ts";
-import { Workers } from "./workers.ts";
+import { Workers, weightOf } from "./workers.ts";
 
 const AFTER_ERROR_MS = 5000;
 const ABORT_GRACE_MS = 10_000;
 
 export type JobHandler = (job: RunningJob) => Promise<unknown>;
+
+const weightOfJob = ({ execution }: ClaimedJob): number => weightOf(execution?.eventData, execution?.particulars);
 
 /** Runs this node's share of the live work, each job by the handler for its kind. */
 export class Jobs {
@@ -70,9 +72,10 @@ export class Jobs {
   }
 
   /** Sets a worker aside for an execution about to be stored. The answer is its `claim`, and `launch` must follow. */
-  reserve(flow: FlowKey): boolean {
-    if (!this.loop.mayStartAtOnce(flow)) return false;
-    this.workers.take(flow);
+  reserve(flow: FlowKey, { particulars }: NewExecution, eventData?: string): boolean {
+    const weight = weightOf(eventData, particulars);
+    if (!this.loop.mayStartAtOnce(flow, weight > 0)) return false;
+    this.workers.take(flow, weight);
     return true;
   }
 
@@ -84,7 +87,7 @@ export class Jobs {
     event?: { id: string; triggerId: string; data: string },
   ): void {
     if (storedAs !== "RUNNING") {
-      if (claim) this.freeWorker(flow);
+      if (claim) this.freeWorker(flow, weightOf(event?.data, particulars));
       return;
     }
     const execution = {
@@ -130,8 +133,8 @@ export class Jobs {
     this.interruptAll("lost");
   }
 
-  private freeWorker(flow: FlowKey): void {
-    this.workers.release(flow);
+  private freeWorker(flow: FlowKey, weight: number): void {
+    this.workers.release(flow, weight);
     this.loop.claimIfUseful();
   }
 
@@ -148,7 +151,7 @@ export class Jobs {
 
   private receive({ jobs, called }: Claimed): void {
     for (const job of jobs) {
-      if (needsWorker(job.lane)) this.workers.take(job.flow);
+      if (needsWorker(job.lane)) this.workers.take(job.flow, weightOfJob(job));
       if (job.lane === SUSPECT_LANE) this.loop.quarantine.suspectStarted();
       void this.run(job);
     }
@@ -161,6 +164,7 @@ export class Jobs {
   }
 
   private async run(claimed: ClaimedJob): Promise<void> {
+    const weight = weightOfJob(claimed);
     const job = new RunningJob(claimed, this.store);
     this.running.set(job.id, job);
     if (claimed.lane === SOURCE_LANE) this.sources.add(job);
@@ -178,7 +182,7 @@ export class Jobs {
     if (this.running.get(job.id) === job) this.running.delete(job.id);
     this.sources.delete(job);
     if (claimed.lane === SUSPECT_LANE) this.loop.quarantine.suspectEnded();
-    if (needsWorker(claimed.lane)) this.freeWorker(job.flow);
+    if (needsWorker(claimed.lane)) this.freeWorker(job.flow, weight);
     if (this.running.size === 0) this.onEmpty?.();
   }
 

@@ -8,7 +8,7 @@ const AT_ONCE = 250;
 const BYTES_AT_ONCE = 32 * 1024 * 1024;
 
 /** While there is a backlog, pruning rests this many times as long as it works. */
-const REST = 4;
+const REST = 9;
 const LONGEST_REST_MS = 1000;
 
 /** Deletes the next few rows from before `until`, and gives the time that it has got to: `until` if none are left. */

@@ -1,11 +1,25 @@
 import type { FlowKey } from "../model/execution.ts";
-import { mayTakeWorker } from "../store/lanes.ts";
+import { HEAP_BYTES } from "../model/memory.ts";
+import { LIGHT_BYTES, mayTakeWorker } from "../store/lanes.ts";
+import type { Claim } from "../store/rules/claim.ts";
 import type { Shares } from "./shares.ts";
+
+/** For the events and inputs of heavy executions. Parsed and rendered, they take several times their size. */
+const ROOM = HEAP_BYTES / 32;
+
+export type Offer = Pick<Claim, "free" | "room" | "held">;
+
+/** The room that an execution takes up while it runs: none if it is light. */
+export function weightOf(eventData: string | null | undefined, particulars: string | null | undefined): number {
+  const size = (eventData?.length ?? 0) + (particulars?.length ?? 0);
+  return size > LIGHT_BYTES ? size : 0;
+}
 
 /** Counts this node's workers. A worker is only a permit to run one execution. */
 export class Workers {
   private readonly heldBy = new Map<FlowKey, number>();
   private busy = 0;
+  private carried = 0;
   /** Offered to a claim that has not been answered yet. */
   private offered = 0;
 
@@ -22,26 +36,29 @@ export class Workers {
     return this.busy;
   }
 
-  mayTake(flow: FlowKey): boolean {
-    return mayTakeWorker(this.heldBy.get(flow) ?? 0, this.free);
+  /** Any room at all will do for a heavy execution, or smaller ones could keep the largest out for ever. */
+  mayTake(flow: FlowKey, isHeavy: boolean): boolean {
+    return mayTakeWorker(this.heldBy.get(flow) ?? 0, this.free) && (!isHeavy || this.carried < ROOM);
   }
 
-  take(flow: FlowKey): void {
+  take(flow: FlowKey, weight: number): void {
     this.busy++;
+    this.carried += weight;
     this.heldBy.set(flow, (this.heldBy.get(flow) ?? 0) + 1);
   }
 
-  release(flow: FlowKey): void {
+  release(flow: FlowKey, weight: number): void {
     this.busy--;
+    this.carried -= weight;
     const left = (this.heldBy.get(flow) ?? 0) - 1;
     if (left > 0) this.heldBy.set(flow, left);
     else this.heldBy.delete(flow);
   }
 
   /** Sets the free workers aside for a claim, until `withdrawOffer`. */
-  offer(): { free: number; held: Record<FlowKey, number> } {
+  offer(): Offer {
     this.offered = Math.max(0, this.free);
-    return { free: this.offered, held: Object.fromEntries(this.heldBy) };
+    return { free: this.offered, room: ROOM - this.carried, held: Object.fromEntries(this.heldBy) };
   }
 
   withdrawOffer(): void {

@@ -9,6 +9,8 @@ export interface PushRequest {
   readonly query: Record<string, string[]>;
   /** The exact bytes. Throws a `too-large` error past `maxBytes`, which is the service's limit by default. */
   body(maxBytes?: number): Promise<Buffer>;
+  /** Counts what is made from the body, as by inflating it, against the memory for bodies. Throws when that is full. */
+  hold(bytes: number): void;
 }
 
 export interface PushReply {

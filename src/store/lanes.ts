@@ -24,3 +24,6 @@ export const CRASHES_UNTIL_FAILED = 5;
 export function mayTakeWorker(held: number, free: number): boolean {
   return free > 0 && held <= 9 * free;
 }
+
+/** An execution whose event and inputs come to more than this is heavy. A node runs only so many bytes of those. */
+export const LIGHT_BYTES = 128 * 1024;

@@ -226,8 +226,8 @@ export interface IdentityRow {
 
 export const identities: Table<IdentityRow, "key"> = {
   name: "identities",
+  // Not narrow: senders' keys are random, and each lands on a page of its own, which splits less with the key alone.
   key: ["key"],
-  narrow: true,
   columns: { key: "text", eventId: "text?", executionId: "text?", seenAt: "integer", keepUntil: "integer?" },
   indexes: [{ name: "by_expiry", columns: ["keepUntil"], where: "keepUntil IS NOT NULL" }],
 };

@@ -1,24 +1,10 @@
-import { once } from "node:events";
-import { connect } from "node:net";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { HOOK, logging, returning, webhook } from "../operations/support.ts";
 import { startServed, type TestApi } from "../support/http.ts";
+import { rawRequest } from "../support/raw-request.ts";
 import { stores } from "../support/service.ts";
 
 const push = (api: TestApi, body: BodyInit, headers = {}) => api.ask(`POST ${HOOK}`, { body, headers, token: null });
-
-/** Begins a request by hand, for what `fetch` will not send. */
-async function rawRequest(api: TestApi, headers: string) {
-  const socket = connect(Number(new URL(api.url).port), "127.0.0.1").on("error", () => undefined);
-  onTestFinished(() => void socket.destroy());
-  await once(socket, "connect");
-  let received = "";
-  socket.on("data", (chunk) => {
-    received += chunk;
-  });
-  socket.write(`POST /api/v1${HOOK} HTTP/1.1\r\nhost: test\r\n${headers}\r\n\r\n`);
-  return { socket, received: () => received };
-}
 
 describe.each(stores)("a webhook on $name", (store) => {
   it("keeps long integers exact, also as a dedupe key", async () => {
@@ -148,14 +134,14 @@ describe("a request's body", () => {
     await using served = await startWithLimit({ maxBodySize: 1000 });
 
     expect((await push(served.api, "x".repeat(1000))).status).toBe(200);
-    const { received } = await rawRequest(served.api, "content-length: 1001\r\nexpect: 100-continue");
+    const { received } = await rawRequest(served.api, HOOK, "content-length: 1001\r\nexpect: 100-continue");
 
     await expect.poll(received).toMatch(/^HTTP\/1.1 413.*--max-body-size/s);
   });
 
   it("is asked for when the sender waits to be", async () => {
     await using served = await startWithLimit({});
-    const { socket, received } = await rawRequest(served.api, "content-length: 2\r\nexpect: 100-continue");
+    const { socket, received } = await rawRequest(served.api, HOOK, "content-length: 2\r\nexpect: 100-continue");
 
     await expect.poll(received).toContain("100 Continue");
     socket.write("{}");
@@ -165,7 +151,7 @@ describe("a request's body", () => {
 
   it("is refused as soon as a stream passes the limit", async () => {
     await using served = await startWithLimit({ maxBodySize: 1000 });
-    const { socket, received } = await rawRequest(served.api, "transfer-encoding: chunked");
+    const { socket, received } = await rawRequest(served.api, HOOK, "transfer-encoding: chunked");
 
     socket.write(`258\r\n${"x".repeat(600)}\r\n`.repeat(2));
 
@@ -175,32 +161,11 @@ describe("a request's body", () => {
 
   it("is dropped when the sender is too slow", async () => {
     await using served = await startWithLimit({ requestTimeout: 200 });
-    const { socket, received } = await rawRequest(served.api, "content-length: 100");
+    const { socket, received } = await rawRequest(served.api, HOOK, "content-length: 100");
 
     socket.write("{");
 
     await expect.poll(received).toMatch(/^HTTP\/1.1 408/);
     expect(await served.events()).toEqual([]);
-  });
-
-  it("is put off while others fill the room for bodies, which they give back when they are cut short", async () => {
-    const size = 8 * 1024 * 1024;
-    await using served = await startWithLimit({ maxBodySize: size });
-    const sendAllButOneByte = async () => {
-      const request = await rawRequest(served.api, `content-length: ${size}`);
-      await new Promise((sent) => request.socket.write(Buffer.alloc(size - 1, "x"), sent));
-      return request;
-    };
-    const stall = (count: number) => Promise.all(Array.from({ length: count }, sendAllButOneByte));
-
-    const tooMany = await stall(9);
-    await expect.poll(() => tooMany.map(({ received }) => received()).join()).toContain("HTTP/1.1 503");
-    for (const { socket } of tooMany) socket.destroy();
-    await push(served.api, "{}");
-
-    const later = await stall(4);
-    for (const { socket } of later) socket.write("x");
-    for (const { received } of later) await expect.poll(received).toMatch(/^HTTP\/1.1 200/);
-    expect(served.complaints).toEqual([]);
   });
 });

@@ -120,7 +120,7 @@ export class TestService {
     const lists = (values: object) =>
       Object.fromEntries(Object.entries(values).map(([name, value]) => [name, [value].flat()]));
     const lowered = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
-    const request = { method, headers: lists(lowered), query: lists(query), body: async () => bytes };
+    const request = { method, headers: lists(lowered), query: lists(query), body: async () => bytes, hold() {} };
     const reply = await this.service.intake.push({ flow, key, request });
     return { ...reply, json: () => parsed(reply.body ?? null) };
   }

@@ -5,6 +5,7 @@ import { BEFORE_FLOW_LANES, mayTakeWorker, SERVICE_LANE, SOURCE_LANE, SUSPECT_LA
 import { startPermitTimers } from "../permits.ts";
 import { type ExecutionRow, executions, type JobRow, type JournalRow, journal } from "../schema.ts";
 import type { Work } from "../work.ts";
+import { weightsOf, withinRoom } from "./heavy-jobs.ts";
 
 /** Bounds one transaction. The rest is left for the next claim, which follows at once. */
 const MAX_AT_ONCE = 1000;
@@ -13,6 +14,8 @@ export interface Claim {
   kind: "claim";
   /** Workers on offer. */
   free: number;
+  /** Bytes on offer for heavy executions. */
+  room: number;
   /** Workers in use, by flow. */
   held: Record<FlowKey, number>;
   /** Flows take turns: this claim looks at those after the one named. */
@@ -44,6 +47,8 @@ export interface Claimed {
   /** The flows that were looked at, and of them those with more jobs ready. */
   seen: FlowKey[];
   waiting: FlowKey[];
+  /** Of those, the flows whose next job is waiting for room. */
+  tooHeavy: FlowKey[];
   /** False when flows beyond the last in `seen` may have jobs ready too. */
   reachedEnd: boolean;
   serviceWaiting: boolean;
@@ -96,11 +101,16 @@ async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
   const suspects = ready.filter(({ lane }) => lane === SUSPECT_LANE);
   const candidates = ready.filter(({ lane, flow }) => lane === flow);
 
+  const ranked = rankFairly(candidates, share, change);
+  const weights = await weightsOf(transaction, [...service, ...ranked.keys()]);
+  const { fitting, tooHeavy } = withinRoom([...ranked.keys()], weights, change.room);
+
   const offered = [
-    ...service.slice(0, MAX_AT_ONCE),
+    // Executions that only have to be ended wait for no room, so each claim takes one heavy one.
+    ...withinRoom(service.slice(0, MAX_AT_ONCE), weights, 1).fitting,
     ...sources,
     ...suspects.slice(0, change.suspect ? 1 : 0),
-    ...shareOut(candidates, share, change),
+    ...fitting.filter((job, taken) => mayTakeWorker(ranked.get(job) ?? 0, change.free - taken)),
   ];
   const taken = node === undefined ? [] : jobs.adopt(offered);
   for (const job of taken) jobs.claim(job, node ?? "");
@@ -113,6 +123,7 @@ async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
     called,
     seen,
     waiting: [...new Set(candidates.filter(stillReady).map(({ flow }) => flow))],
+    tooHeavy,
     reachedEnd: seen.length < flowCount,
     serviceWaiting: service.some(stillReady) || sources.length === MAX_AT_ONCE,
     suspectWaiting: suspects.some(stillReady),
@@ -153,8 +164,8 @@ async function takeCalls({ transaction, jobs, node }: Work): Promise<Claimed["ca
   return called.map(({ id, calls }) => ({ id, calls, entries: entries.get(id) ?? [] }));
 }
 
-/** Gives each free worker to the flow that holds the fewest. */
-function shareOut(candidates: JobRow[], share: number, { free, held }: Claim): JobRow[] {
+/** Gives each job the number of workers that its flow would hold before it, and puts the fewest first. */
+function rankFairly(candidates: JobRow[], share: number, { held }: Claim): Map<JobRow, number> {
   const counts = new Map<FlowKey, number>();
   const ranked = candidates.flatMap((job) => {
     const place = counts.get(job.flow) ?? 0;
@@ -162,7 +173,7 @@ function shareOut(candidates: JobRow[], share: number, { free, held }: Claim): J
     return place < share ? [{ job, rank: (held[job.flow] ?? 0) + place }] : [];
   });
   ranked.sort((first, second) => first.rank - second.rank);
-  return ranked.filter(({ rank }, taken) => mayTakeWorker(rank, free - taken)).map(({ job }) => job);
+  return new Map(ranked.map(({ job, rank }) => [job, rank]));
 }
 
 async function describe(taken: JobRow[], { transaction, now }: Work): Promise<ClaimedJob[]> {

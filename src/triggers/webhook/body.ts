@@ -1,9 +1,9 @@
-import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
+import { createGunzip } from "node:zlib";
 import { parseJson } from "../../model/json.ts";
 import { describeError, TriplineError } from "../../model/problem.ts";
 import type { Data, Value } from "../../model/value.ts";
 import type { EventFiles } from "../../plugin/ports.ts";
+import type { PushRequest } from "../../plugin/push.ts";
 
 const MOST_FILES = 100;
 
@@ -32,19 +32,31 @@ export function fieldLists(fields: Iterable<[name: string, value: string]>): Rec
   return Object.fromEntries(lists);
 }
 
-/** Stops at `maxBytes`, so a small request cannot fill the memory. */
-export async function inflate(bytes: Buffer, maxBytes: number): Promise<Buffer> {
+/** Stops at `maxBytes` or when `hold` refuses, so neither one small request nor many can fill the memory. */
+export async function inflate(bytes: Buffer, maxBytes: number, { hold }: PushRequest): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
   try {
-    return await promisify(gunzip)(bytes, { maxOutputLength: Math.max(1, maxBytes) });
-  } catch (cause) {
-    if (cause instanceof RangeError) {
-      const problem = `The body is more than ${maxBytes} bytes once it is inflated.`;
-      const fix = "Send less, or raise the trigger's maxBodySize and --max-body-size.";
-      throw new TriplineError("webhook.too-large", { kind: "too-large", problem, fix });
+    for await (const chunk of createGunzip().end(bytes)) {
+      size += chunk.length;
+      if (size > maxBytes) throw inflatesTooFar(maxBytes);
+      hold(chunk.length);
+      chunks.push(chunk);
     }
+    return Buffer.concat(chunks);
+  } catch (cause) {
+    if (cause instanceof TriplineError) throw cause;
     const problem = `The body is marked as gzip, but does not inflate: ${describeError(cause)}.`;
     throw new TriplineError("webhook.bad-gzip", { problem, fix: "Compress it, or drop Content-Encoding.", cause });
   }
+}
+
+function inflatesTooFar(maxBytes: number): TriplineError {
+  return new TriplineError("webhook.too-large", {
+    kind: "too-large",
+    problem: `The body is more than ${maxBytes} bytes once it is inflated.`,
+    fix: "Send less, or raise the trigger's maxBodySize and --max-body-size.",
+  });
 }
 
 /** Stores the files of a multipart body with the event, and gives `parts` and `formFields`. */

@@ -25,7 +25,7 @@ export async function readEvent(context: PushContext<WebhookConfig>, sent: Buffe
   const { request, config, files, host } = context;
   const { maxBodySize, maxJsonDepth } = host.settings;
   const isGzip = encodingOf(request) === "gzip" && sent.length > 0;
-  const bytes = isGzip ? await inflate(sent, Math.min(maxBodySize, config.maxBodySize ?? maxBodySize)) : sent;
+  const bytes = isGzip ? await inflate(sent, Math.min(maxBodySize, config.maxBodySize ?? maxBodySize), request) : sent;
   const data = envelopeOf(request);
   const event: SourceEvent = { identity: request.headers["idempotency-key"]?.[0] || undefined, data };
 
