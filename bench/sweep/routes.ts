@@ -60,6 +60,8 @@ const ROWS: Record<string, Row> = {
 
   "flows.list": () => ({ size: 50 }),
   "flows.list, text": () => ({ size: 50, q: "nowhere" }),
+  "flows.names": nothing,
+  "flows.inputs": wide,
   "flows.get": wide,
   "flows.get, as a viewer": asViewer(wide),
   "flows.revisions": wide,

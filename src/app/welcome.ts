@@ -16,7 +16,7 @@ const shellWord = (text: string): string => (/^[\w./:@%-]+$/.test(text) ? text :
 
 /** What to try next, for a person at a terminal. It holds a webhook's key, so it is never part of the JSON log. */
 export async function welcome({ service, settings, url, setupLink }: Welcome): Promise<string> {
-  const flows = [...service.flows.all()].filter(({ disabled }) => !disabled);
+  const flows = service.flows.all().filter(({ disabled }) => !disabled);
   const triggersOf = (type: string): [Flow, Trigger][] =>
     flows.flatMap((flow) =>
       flow.triggers

@@ -9,6 +9,7 @@ import type { Data, MaybePromise } from "../model/value.ts";
 import type { ControlDefinition } from "../plugin/control.ts";
 import type { TaskDefinition } from "../plugin/task.ts";
 import type { TriggerDefinition } from "../plugin/trigger.ts";
+import type { AskedInput } from "./inputs/resolve.ts";
 
 /** Something from a flow file, compiled once and rendered many times. Throws a TriplineError that names the key. */
 export interface Rendered<T> {
@@ -45,6 +46,7 @@ export interface Flow {
   readonly inputs: readonly Data[];
   /** Checks the given values and adds the defaults. Undefined when the flow has no inputs. */
   resolveInputs(given: Data | undefined, scope: Scope): MaybePromise<Data | undefined>;
+  askInputs(givenSoFar: Data, scope: Scope): Promise<AskedInput[]>;
   readonly outputs: Rendered<Data> | undefined;
   /** The ids of those of type SECRET, which `resolveInputs` and `outputs` give encrypted. */
   readonly secrets: Readonly<Record<"inputs" | "outputs", readonly string[]>>;
@@ -139,7 +141,8 @@ export interface Trigger {
 export interface Flows {
   /** The revision that new executions get. Undefined once the flow is removed. */
   current(key: FlowKey): Flow | undefined;
-  all(): Iterable<Flow>;
+  /** In the order of their keys. */
+  all(): readonly Flow[];
   /** Any revision that was ever stored, also of a removed flow. Throws `not-found` for others. */
   revision(key: FlowKey, revision: number): MaybePromise<Flow>;
   /** Called after a flow is added, revised or removed. */

@@ -86,8 +86,8 @@ export class Library implements Flows {
     return this.shelf.flows.get(key);
   }
 
-  all(): Iterable<Flow> {
-    return this.shelf.flows.values();
+  all(): readonly Flow[] {
+    return this.shelf.inOrder();
   }
 
   revision(key: FlowKey, revision: number): MaybePromise<Flow> {
@@ -180,9 +180,16 @@ export class Library implements Flows {
       return flow && hashOf(flow.source) === hash ? flow : undefined;
     });
     for (const key of changed) {
-      this.outOfStep = true;
+      this.outOfStep ||= this.concernsFolder(key);
       for (const listener of this.listeners) listener(key);
     }
+  }
+
+  /** Comparing takes a look at every file. A flow of the API's matters to none, unless it is why one is refused. */
+  private concernsFolder(key: FlowKey): boolean {
+    const { claims, reports } = this.local;
+    const isRefused = ({ problems }: FileReport): boolean => problems.some(({ severity }) => severity === "error");
+    return this.shelf.heads.get(key)?.file !== null || claims.has(key) || reports.some(isRefused);
   }
 
   private takeClaims(next: Claims): void {

@@ -9,7 +9,7 @@ import { compileConfig } from "./config/compile.ts";
 import { doubtReadings } from "./doubts.ts";
 import { doubtInputs } from "./inputs/doubts.ts";
 import { outputRenderer } from "./inputs/outputs.ts";
-import { describeInput, sealingResolver } from "./inputs/resolve.ts";
+import { askedInputs, describeInput, sealingResolver } from "./inputs/resolve.ts";
 import { secretIds } from "./inputs/secrets.ts";
 import { flowKeys } from "./keys/flow.ts";
 import { Loader } from "./loader.ts";
@@ -128,6 +128,7 @@ function assemble(
     variables: variables as Data | undefined,
     inputs: inputs.map(describeInput),
     resolveInputs: inputs.length > 0 ? sealingResolver(inputs, limits) : noInputs,
+    askInputs: askedInputs.bind(undefined, inputs, limits),
     secrets: { inputs: secretIds(inputs), outputs: secretIds(outputs ?? []) },
     outputs: outputs?.length ? outputRenderer(outputs, limits) : undefined,
   };

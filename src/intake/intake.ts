@@ -57,7 +57,7 @@ export class Intake {
   async startTriggers(): Promise<void> {
     const { flows } = this.parts;
     flows.onChange((key) => void this.follow(key));
-    await Promise.all([this.parts.store.commit(wakeNotices), ...[...flows.all()].map(({ key }) => this.follow(key))]);
+    await Promise.all([this.parts.store.commit(wakeNotices), ...flows.all().map(({ key }) => this.follow(key))]);
   }
 
   stop(): void {

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Flow } from "../flow/compiled.ts";
 import type { FlowKey } from "../model/execution.ts";
 import { createMasker, MASK, type Masker } from "../model/masking.ts";
@@ -7,6 +8,7 @@ import type { Service } from "./service.ts";
 import { pushKeyOf } from "./triggers/push-url.ts";
 
 const SEALED = new RegExp(`${SEALED_PREFIX}[\\w-]+`, "g");
+const FLOWS_PER_TURN = 500;
 
 /** Hides secrets from everyone. From a viewer it also hides webhook keys, since whoever has one can start a flow. */
 export async function maskerFor(service: Service, caller: Caller): Promise<Masker> {
@@ -14,31 +16,21 @@ export async function maskerFor(service: Service, caller: Caller): Promise<Maske
   return hasRole(caller, "operator") ? secrets : withoutPushKeys(service, service.flows.all(), secrets);
 }
 
-const keysOfFlow = new WeakMap<Flow, string[]>();
-const lastMasker = new WeakMap<Service, { keys: string; masker: Masker }>();
+/** Every key that a flow was seen to have stays hidden, so that a request has only new flows to learn from. */
+const pushKeys = () => ({ masker: createMasker(), learnedFrom: new WeakSet<Flow>() });
 
 /** Adds the webhook keys of these flows to what a masker hides. */
-export async function withoutPushKeys(service: Service, flows: Iterable<Flow>, outer: Masker): Promise<Masker> {
-  const keys: string[] = [];
-  for (const flow of flows) keys.push(...(keysOfFlow.get(flow) ?? (await pushKeys(service, flow))));
-
-  let last = lastMasker.get(service);
-  if (last?.keys !== keys.join("\n")) {
-    const masker = createMasker();
-    for (const key of keys) masker.remember(key);
-    last = { keys: keys.join("\n"), masker };
-    lastMasker.set(service, last);
+export async function withoutPushKeys(service: Service, flows: readonly Flow[], outer: Masker): Promise<Masker> {
+  const { masker, learnedFrom } = service.host.shared(pushKeys);
+  let learned = 0;
+  for (const flow of flows) {
+    if (learnedFrom.has(flow)) continue;
+    const pushed = flow.triggers.filter(({ definition }) => definition.pushKey);
+    for (const trigger of pushed) masker.remember((await pushKeyOf(service, flow, trigger)) ?? "");
+    if (pushed.every(({ config }) => config.repeatable)) learnedFrom.add(flow);
+    if (++learned % FLOWS_PER_TURN === 0) await setImmediate();
   }
-  const { masker } = last;
   return { mask: (text) => masker.mask(outer.mask(text)) };
-}
-
-async function pushKeys(service: Service, flow: Flow): Promise<string[]> {
-  const pushed = flow.triggers.filter(({ definition }) => definition.pushKey);
-  const keys = await Promise.all(pushed.map((trigger) => pushKeyOf(service, flow, trigger)));
-  const known = keys.filter((key) => key !== undefined);
-  if (pushed.every(({ config }) => config.repeatable)) keysOfFlow.set(flow, known);
-  return known;
 }
 
 /** Adds the SECRET values that are sealed in `stored` to what a masker hides, since a task may have echoed them. */

@@ -142,7 +142,7 @@ export const getOverview = defineOperation({
       },
       failingTriggers: await views(withHealth("FAILING")),
       nextFirings: await views(timed.sort((first, second) => (first.row.next ?? 0) - (second.row.next ?? 0))),
-      flows: [...service.flows.all()].length,
+      flows: service.flows.all().length,
       brokenFlows: countBroken(service, key),
     };
   },

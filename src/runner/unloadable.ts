@@ -34,6 +34,7 @@ export function flowToEndOn(key: FlowKey, { revision, entries }: ExecutionStart,
     afterExecution: [],
     inputs: [],
     resolveInputs: () => undefined,
+    askInputs: async () => [],
     outputs: undefined,
     secrets: { inputs: [], outputs: [] },
   };

@@ -99,3 +99,30 @@ describe("flows", () => {
     expect(await served.api.ok("POST /flows", { body: hello.source })).toMatchObject({ id: hello.id, problems: [] });
   });
 });
+
+describe("a form for a run", () => {
+  it("is told which inputs apply so far and their choices, with secrets masked", async () => {
+    await using served = await startServed({ env: { TRIPLINE_SECRET_DEPOT: "the hidden depot" } });
+    const byPost = { inputs: ["how"], condition: "{{ inputs.how == 'post' }}" };
+    await served.deploy({
+      inputs: [
+        { id: "how", type: "SELECT", values: ["post", "pickup"] },
+        { id: "label", type: "FILE", dependsOn: byPost },
+        {
+          id: "depot",
+          type: "SELECT",
+          expression: "{{ ['Porto', secret('DEPOT')] }}",
+          dependsOn: { inputs: ["label"] },
+        },
+      ],
+    });
+    const asked = async (json: object) => (await served.api.ok("POST /flows/test/flow/inputs", { json })).results;
+    const how = { id: "how", values: ["post", "pickup"] };
+
+    expect(await asked({})).toEqual([how]);
+    expect(await asked({ how: "pickup", label: "label.pdf" })).toEqual([how]);
+    expect(await asked({ how: "post" })).toEqual([how, { id: "label" }]);
+    expect((await asked({ how: "post", label: "label.pdf" }))[2]).toEqual({ id: "depot", values: ["Porto", "******"] });
+    expect(await served.executions()).toEqual([]);
+  });
+});

@@ -64,6 +64,21 @@ tasks:
   - { id: load, type: core.execution.Fail, runIf: "{{ kv('mended', errorOnMissing=false) is null }}" }
 `;
 
+const parcels = `id: parcels
+namespace: demo
+inputs:
+  - { id: how, type: SELECT, values: [post, pickup] }
+  - id: depot
+    type: SELECT
+    expression: "{{ kv('depots') }}"
+    dependsOn: { inputs: [how], condition: "{{ inputs.how == 'pickup' }}" }
+triggers:
+  - { id: daily, type: core.trigger.Schedule, cron: "0 3 * * *", inputs: { how: post } }
+tasks:
+  - { id: say, type: core.log.Log, message: ["Packed.", "Collect it in {{ inputs.depot ?? 'no place' }}."] }
+  - { id: wait, type: core.flow.Sleep, duration: PT1H }
+`;
+
 describe.skipIf(await lacks("chromium"))("the console", { timeout: 240_000 }, () => {
   let browser: Browser;
 
@@ -224,6 +239,54 @@ describe.skipIf(await lacks("chromium"))("the console", { timeout: 240_000 }, ()
     await expect.poll(async () => (await api.ok("GET /executions/search?state=KILLED")).total).toBe(3);
   });
 
+  it("asks for the inputs that apply, then searches, kills and replays the run, and deletes its flow", async () => {
+    const { api } = await spawnServe();
+    await api.ok("PUT /namespaces/demo/kv/depots", { json: { value: ["Porto", "Quito"] } });
+    await api.ok("POST /flows", { body: parcels });
+    const page = await openAs(browser, api, "admin", "/flows/demo/parcels/run");
+    const dialog = page.getByRole("dialog");
+    await page.getByLabel("how", { exact: true }).selectOption("pickup");
+    await page.getByLabel("depot").selectOption("Porto");
+    await page.getByLabel("how", { exact: true }).selectOption("post");
+    await page.getByLabel("depot").waitFor({ state: "detached" });
+    expect(await page.locator("pre").innerText()).not.toContain("Porto");
+    await page.getByLabel("how", { exact: true }).selectOption("pickup");
+    await page.getByLabel("depot").selectOption("Quito");
+    await press(page, "Start the run");
+
+    await fill(page, { "Search the log": "QUITO" });
+    await see(page, "1 of 2 lines");
+    expect(await page.locator(".log mark").allInnerTexts()).toEqual(["Quito"]);
+    await press(page, "Kill");
+    await press(dialog, "Kill");
+    await seeState(page, "Killed");
+    await press(page, "Replay");
+    await press(dialog, "Replay");
+    await see(page.locator(".facts"), "Repeats");
+    await see(page.locator(".log"), "Collect it in Quito.");
+
+    await follow(page, "demo / parcels");
+    await press(page, "Delete");
+    await press(dialog, "Delete");
+    await see(page, "There are no flows yet");
+    expect((await api.ask("GET /flows/demo/parcels")).status).toBe(404);
+  });
+
+  it("pauses only the backfill whose button was pressed", async () => {
+    const { api } = await spawnServe();
+    await api.ok("POST /flows", { body: parcels });
+    const backfill = "/triggers/demo/parcels/daily/backfill";
+    await api.ok(`POST ${backfill}`, { json: { start: "2024-01-01", end: "2024-01-09" } });
+    await api.ok(`POST ${backfill}`, { json: { start: "2024-02-01", end: "2024-02-09" } });
+    const page = await openAs(browser, api, "operator", "/triggers/demo/parcels/daily");
+    const january = page.locator(".backfill", { hasText: "2024-01-01" });
+
+    await press(january, "Pause");
+    await see(january, "Resume");
+
+    expect((await api.ok(`GET ${backfill}`)).results).toMatchObject([{ status: "RUNNING" }, { status: "PAUSED" }]);
+  });
+
   it("says what a window waits for, and reruns the one that failed", async () => {
     const { api } = await spawnServe();
     await api.ok("POST /flows", { body: hourly });
@@ -288,14 +351,23 @@ describe.skipIf(await lacks("chromium"))("the console", { timeout: 240_000 }, ()
     await press(page, "Add a user");
     await fill(dialog, { Name: "second", Password: PASSWORD });
     await press(dialog, "Add");
-    await see(page.getByRole("table"), "second");
+    await press(page.getByRole("row", { name: "second" }), "Edit");
+    await dialog.getByLabel("Role").selectOption("operator");
+    await fill(dialog, { "New password": `${PASSWORD}, changed` });
+    await press(dialog, "Save");
+    await page.getByRole("row", { name: "second Operator" }).waitFor();
+    await api.ok("POST /users", { json: { name: "third", password: PASSWORD, role: "viewer" } });
+    await page.reload();
+    await press(page.getByRole("row", { name: "third" }), "Remove");
+    await press(dialog, "Remove");
+    await page.getByRole("row", { name: "third" }).waitFor({ state: "detached" });
     await follow(page, "Changes");
     await page.getByRole("row", { name: "admin triggers.pause" }).waitFor();
     await page.locator(".account").click();
     await press(page, "Sign out");
-    await fill(page, { Name: "second", Password: PASSWORD });
+    await fill(page, { Name: "second", Password: `${PASSWORD}, changed` });
     await press(page, "Sign in");
-    await see(page.locator("main"), "Viewer");
+    await see(page.locator("main"), "Operator");
   });
 
   it("offers a viewer nothing that changes anything, hides the webhook's key, and is quiet while hidden", async () => {

@@ -14,24 +14,60 @@ import { isAbsent, parseValue, type Rules } from "./types.ts";
 
 type Resolver = (given: Data | undefined, scope: Scope) => MaybePromise<Data>;
 
+type ResolveOne = (input: InputDeclaration, given: Value | undefined, scope: () => Scope) => MaybePromise<Value>;
+
+/** Has `resolve` find the value of each input that is on. They come in the order of their dependencies. */
+function fillIn(
+  inputs: readonly InputDeclaration[],
+  given: Data | undefined,
+  outer: Scope,
+  resolve: ResolveOne,
+): MaybePromise<Filling> {
+  const filling = new Filling("Input");
+  // An input sees those before it. In a Pause it also sees the flow's own.
+  const scope = (): Scope =>
+    withNames(outer, { inputs: { ...(outer.get("inputs") as Data | undefined), ...filling.values } });
+
+  const findValue = (input: InputDeclaration): MaybePromise<Value> =>
+    andThen(isOn(input, filling, scope), (on) => {
+      if (on) return resolve(input, given && getDotted(given, input.id), scope);
+      filling.unavailable.add(input.id);
+      return null;
+    });
+  const filled = mapInOrder(inputs, (input) => filling.fill(input.id, () => findValue(input)));
+  return andThen(filled, () => filling);
+}
+
 /** Gives the function that checks given values and adds the defaults. Its error names every input at fault. */
 function inputResolver(declared: readonly InputDeclaration[], limits: Limits): Resolver {
   const inputs = inDependencyOrder(declared);
-  return (given, outer) => {
-    const filling = new Filling("Input");
-    // An input sees those before it. In a Pause it also sees the flow's own.
-    const scope = (): Scope =>
-      withNames(outer, { inputs: { ...(outer.get("inputs") as Data | undefined), ...filling.values } });
+  const resolve: ResolveOne = (input, given, scope) => resolveOne(input, given, scope, limits);
+  return (given, outer) => andThen(fillIn(inputs, given, outer, resolve), (filling) => filling.finish());
+}
 
-    const findValue = (input: InputDeclaration): MaybePromise<Value> =>
-      andThen(isOn(input, filling, scope), (on) => {
-        if (on) return resolveOne(input, given && getDotted(given, input.id), scope, limits);
-        filling.unavailable.add(input.id);
-        return null;
-      });
-    const filled = mapInOrder(inputs, (input) => filling.fill(input.id, () => findValue(input)));
-    return andThen(filled, () => filling.finish());
-  };
+export interface AskedInput {
+  id: string;
+  values?: string[];
+}
+
+/** The inputs that are on beside the values given so far, for a form that is being filled in. */
+export async function askedInputs(
+  declared: readonly InputDeclaration[],
+  limits: Limits,
+  givenSoFar: Data,
+  outer: Scope,
+): Promise<AskedInput[]> {
+  const asked: AskedInput[] = [];
+  await fillIn(inDependencyOrder(declared), givenSoFar, outer, async (input, given, scope) => {
+    // Listed first, since it is still asked for if its choices fail to render.
+    const entry: AskedInput = { id: input.id };
+    asked.push(entry);
+    entry.values = await (input.expression?.render(scope()) ?? input.values);
+    // A file is uploaded only with the run.
+    if (input.type === "FILE" && given !== undefined) return given;
+    return resolveOne({ ...input, expression: undefined, values: entry.values }, given, scope, limits);
+  });
+  return asked;
 }
 
 /** Inputs are stored, so the SECRET ones come out sealed. A replay gives them sealed too. */

@@ -25,6 +25,7 @@ export class Shelf {
   /** Of the current revisions that were compiled from the store. Errors mean that, say, a plugin is missing here. */
   readonly problems = new Map<FlowKey, Problem[]>();
   private sequence = 0;
+  private sorted: readonly Flow[] | undefined;
   private readonly earlier = new Map<string, MaybePromise<Flow>>();
 
   constructor(private readonly options: ShelfOptions) {}
@@ -50,6 +51,11 @@ export class Shelf {
     }
     for (const head of heads) this.shelve(head, results.get(head.flow));
     return heads.map(({ flow }) => flow);
+  }
+
+  inOrder(): readonly Flow[] {
+    this.sorted ??= [...this.flows.values()].sort((first, second) => (first.key < second.key ? -1 : 1));
+    return this.sorted;
   }
 
   revision(key: FlowKey, revision: number): MaybePromise<Flow> {
@@ -84,6 +90,7 @@ export class Shelf {
   private shelve(head: FlowHead, result: LoadResult | undefined): void {
     const key = head.flow;
     this.heads.set(key, head);
+    this.sorted = undefined;
     this.sequence = Math.max(this.sequence, head.sequence);
     if (result?.flow) this.flows.set(key, result.flow);
     else this.flows.delete(key);

@@ -11,7 +11,7 @@ import { revisionIfLoadable } from "../executions/view.ts";
 import { flowFields, instant, iso, problem } from "../fields.ts";
 import { notFound, requireFlow } from "../find.ts";
 import { flowFilter, isInFlowFilter } from "../history.ts";
-import { compareText, listOf, pageFields, pageOf, type SortKeys, sortedBy, sortField, wholeList } from "../lists.ts";
+import { listOf, pageFields, pageOf, type SortKeys, sortedBy, sortField, wholeList } from "../lists.ts";
 import { type Context, defineOperation } from "../operation.ts";
 import type { Service } from "../service.ts";
 import { detailView, flowDetail, flowSummary, problemsView, sourceMasker, summaryView } from "./view.ts";
@@ -43,10 +43,9 @@ export const listFlows = defineOperation({
     const { flows, store } = context.service;
     if (store.shared) await flows.catchUp();
     const text = input.q?.toLowerCase() ?? "";
-    const matching = [...flows.all()]
-      .filter(({ key }) => isInFlowFilter(key, input))
-      .filter(({ key, description = "" }) => `${key} ${context.mask(description)}`.toLowerCase().includes(text))
-      .sort((first, second) => compareText(first.key, second.key));
+    const holdsText = ({ key, description = "" }: Flow): boolean =>
+      text === "" || `${key} ${context.mask(description)}`.toLowerCase().includes(text);
+    const matching = flows.all().filter((flow) => isInFlowFilter(flow.key, input) && holdsText(flow));
     const { results, total } = pageOf(sortedBy(matching, SORT_KEYS, input.sort), input);
 
     const problems = problemsByFlow(context.service);
@@ -63,6 +62,17 @@ export const listFlows = defineOperation({
       total,
     };
   },
+});
+
+export const listFlowNames = defineOperation({
+  name: "flows.names",
+  summary: "Lists the namespace and id of every flow, in order, with no pages.",
+  route: "GET /flows/names",
+  role: "viewer",
+  input: z.object({}),
+  output: listOf(z.object(flowFields)),
+  handle: (_input, { service }) =>
+    wholeList(service.flows.all().map(({ namespace, id }) => ({ namespace, flowId: id }))),
 });
 
 export const getFlow = defineOperation({

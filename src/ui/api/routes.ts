@@ -8,6 +8,8 @@ export const ROUTES = {
   "overview.get": "GET /overview",
 
   "flows.list": "GET /flows/search",
+  "flows.names": "GET /flows/names",
+  "flows.inputs": `POST ${FLOW}/inputs`,
   "flows.get": `GET ${FLOW}`,
   "flows.revisions": `GET ${FLOW}/revisions`,
   "flows.problems": "GET /flows/problems",
@@ -84,6 +86,7 @@ export const BODY_FIELDS: { [N in Name]?: keyof Input<N> & string } = {
   "flows.create": "source",
   "flows.update": "source",
   "flows.validate": "source",
+  "flows.inputs": "inputs",
   "executions.start": "inputs",
   "executions.resume": "inputs",
   "triggers.test": "variables",

@@ -1,11 +1,13 @@
 import { Search, X } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { formatCount, inWords } from "../text/format.ts";
 import { Options } from "./form.tsx";
 import { Status, type StatusName } from "./status.tsx";
 import { useUrlState } from "./url-state.ts";
 
 const TYPING_PAUSE_MS = 250;
+/** Thousands of options take longer to draw than the rest of a page, so most wait until the list is used. */
+const OPTIONS_AT_FIRST = 100;
 
 export function SearchFilter({ label, name = "q" }: { label: string; name?: string }): ReactNode {
   const url = useUrlState();
@@ -47,10 +49,18 @@ interface SelectFilterProps {
 export function SelectFilter({ name, any, label, values, inWords }: SelectFilterProps): ReactNode {
   const url = useUrlState();
   const chosen = url.get(name);
+  const [isInUse, setInUse] = useState(false);
+  const distinct = [...new Set(values)];
+  const listed = isInUse ? distinct : distinct.slice(0, OPTIONS_AT_FIRST);
   return (
-    <select aria-label={label} value={chosen ?? ""} onChange={({ target }) => url.set({ [name]: target.value })}>
+    <select
+      aria-label={label}
+      value={chosen ?? ""}
+      onFocus={() => setInUse(true)}
+      onChange={({ target }) => url.set({ [name]: target.value })}
+    >
       <option value="">{any}</option>
-      <Options of={[...new Set([...values, ...(chosen ? [chosen] : [])])]} label={inWords} />
+      <Options of={chosen && !listed.includes(chosen) ? [...listed, chosen] : listed} label={inWords} />
     </select>
   );
 }

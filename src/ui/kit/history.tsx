@@ -1,11 +1,11 @@
 // What the lists of executions, events and changes have in common.
 import { ChevronRight, ChevronsLeft } from "lucide-react";
 import type { ReactNode } from "react";
-import { POLL, useApi } from "../api/queries.ts";
 import type { Input } from "../api/routes.ts";
 import { counted, formatTime } from "../text/format.ts";
 import { Button } from "./button.tsx";
-import { DateFilter, LinkedFilter, SearchFilter, SelectFilter } from "./filters.tsx";
+import { DateFilter, LinkedFilter, SearchFilter } from "./filters.tsx";
+import { FlowFilter, NamespaceFilter } from "./flow-filters.tsx";
 import { useUrlState } from "./url-state.ts";
 
 export const PAGE_SIZE = 50;
@@ -33,23 +33,12 @@ export function hasAny(filter: object): boolean {
   return Object.values(filter).some((value) => value?.length > 0);
 }
 
-export function useFlowNames(): { namespace: string; id: string }[] {
-  return useApi("flows.list", {}, { poll: POLL.never }).data?.results ?? [];
-}
-
-export function NamespaceFilter(): ReactNode {
-  const namespaces = useFlowNames().map(({ namespace }) => namespace);
-  return <SelectFilter name="namespace" label="Namespace" any="All namespaces" values={namespaces} />;
-}
-
 export function HistoryFilters({ search }: { search: string }): ReactNode {
-  const namespace = useUrlState().get("namespace");
-  const flows = useFlowNames().filter((flow) => flow.namespace === (namespace ?? flow.namespace));
   return (
     <div className="row">
       <SearchFilter label={search} />
       <NamespaceFilter />
-      <SelectFilter name="flowId" label="Flow" any="All flows" values={flows.map(({ id }) => id)} />
+      <FlowFilter />
       <DateFilter name="from" label="From" />
       <DateFilter name="to" label="To" />
       <LinkedFilter name="triggerId" label="Trigger" />

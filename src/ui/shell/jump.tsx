@@ -1,8 +1,8 @@
 import { CirclePlay, Search, Workflow } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
 import { Link, useLocation } from "wouter";
-import { POLL, useApi } from "../api/queries.ts";
 import { Dialog } from "../kit/dialog.tsx";
+import { useFlowNames } from "../kit/flow-filters.tsx";
 import { paths } from "./paths.ts";
 import { SECTIONS, type Section } from "./sections.ts";
 
@@ -71,13 +71,13 @@ function JumpDialog({ close }: { close(): void }): ReactNode {
 }
 
 function usePlaces(text: string): Section[] {
-  const flows = useApi("flows.list", {}, { poll: POLL.never }).data?.results ?? [];
+  const flows = useFlowNames();
   if (/^[0-9a-z]{21}$/.test(text))
     return [{ title: `Execution ${text}`, path: paths.execution(text), icon: CirclePlay }];
   const matches = ({ title }: Section): boolean => title.toLowerCase().includes(text);
-  const flowPlaces = flows.map(({ namespace, id }) => ({
-    title: `${namespace} / ${id}`,
-    path: paths.flow({ namespace, flowId: id }),
+  const flowPlaces = flows.map((flow) => ({
+    title: `${flow.namespace} / ${flow.flowId}`,
+    path: paths.flow(flow),
     icon: Workflow,
   }));
   const search = { title: `Search executions for “${text}”`, path: paths.executions({ q: text }), icon: Search };

@@ -13,6 +13,7 @@ interface Declared {
   defaults?: unknown;
   prefill?: unknown;
   dependsOn?: unknown;
+  expression?: string;
   values?: string[];
   allowCustomValue?: boolean;
   autoSelectFirst?: boolean;
@@ -46,6 +47,11 @@ export function inputValues(inputs: Flow["inputs"], { data }: Fields): InputValu
     return [[input.id, input.type === "MULTISELECT" && isPickedFromList(input) ? JSON.stringify(given) : given[0]]];
   });
   return Object.fromEntries(entries);
+}
+
+/** Whether only the service can say which inputs are asked for, or what their choices are. */
+export function areComputed(inputs: Flow["inputs"]): boolean {
+  return declarations(inputs).some(({ dependsOn, expression }) => dependsOn || expression);
 }
 
 /** What the form holds before anything is typed. */

@@ -10,6 +10,7 @@ import { Card } from "../../kit/page.tsx";
 import { paths } from "../../shell/paths.ts";
 import { curlCommand } from "./curl.ts";
 import { InputFields, type InputValues, inputValues, prefilledValues, secretIds } from "./input-fields.tsx";
+import { useAskedInputs } from "./use-asked-inputs.ts";
 
 interface Run {
   inputs: InputValues;
@@ -17,10 +18,10 @@ interface Run {
   scheduleDate?: string;
 }
 
-function runOf(flow: Flow, fields: Fields): Run {
+function runOf(inputs: Flow["inputs"], fields: Fields): Run {
   const startAt = fields.optional("startAt");
   return {
-    inputs: inputValues(flow.inputs, fields),
+    inputs: inputValues(inputs, fields),
     labels: fields.optional("labels")?.split(/\s*\n\s*/),
     scheduleDate: startAt && new Date(startAt).toJSON(),
   };
@@ -30,11 +31,13 @@ export function RunForm({ flow }: { flow: Flow }): ReactNode {
   const [, navigate] = useLocation();
   const mayRun = useRole("operator");
   const [run, setRun] = useState<Run>({ inputs: prefilledValues(flow.inputs) });
+  const inputs = useAskedInputs(flow, run.inputs);
+  const shownValues = Object.entries(run.inputs).filter(([id]) => inputs.some((input) => input.id === id));
   const name = { namespace: flow.namespace, flowId: flow.id };
   const url = location.origin + requestOf("executions.start", { ...name, ...run }).url;
 
   async function submit(fields: Fields): Promise<void> {
-    const { id } = await call("executions.start", { ...name, ...runOf(flow, fields) });
+    const { id } = await call("executions.start", { ...name, ...runOf(inputs, fields) });
     navigate(paths.execution(id));
   }
 
@@ -45,10 +48,10 @@ export function RunForm({ flow }: { flow: Flow }): ReactNode {
           verb="Start the run"
           disabled={!mayRun}
           submit={submit}
-          onChange={(fields) => setRun(runOf(flow, fields))}
+          onChange={(fields) => setRun(runOf(inputs, fields))}
         >
           {flow.inputs.length === 0 && <p className="muted">This flow takes no inputs.</p>}
-          <InputFields inputs={flow.inputs} />
+          <InputFields inputs={inputs} />
           <details>
             <summary>Labels and start time</summary>
             <div className="stack">
@@ -64,7 +67,7 @@ export function RunForm({ flow }: { flow: Flow }): ReactNode {
         </Form>
       </Card>
       <Card title="The same with curl">
-        <Code>{curlCommand(url, run.inputs, secretIds(flow.inputs))}</Code>
+        <Code>{curlCommand(url, Object.fromEntries(shownValues), secretIds(flow.inputs))}</Code>
         <small>
           Set <code>TRIPLINE_TOKEN</code> to an API token with the operator role.
         </small>

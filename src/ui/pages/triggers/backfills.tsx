@@ -30,7 +30,7 @@ export function Backfills({ name }: { name: TriggerName }): ReactNode {
 
 function Progress({ name, backfill }: { name: TriggerName; backfill: List["results"][number] }): ReactNode {
   const { id, status, start, end, total, done, failed, running, waiting, stalled } = backfill;
-  const target = { ...name, id };
+  const target = { ...name, backfillId: id };
   const details = Object.entries({ failed, running, waiting }).filter(([, count]) => count > 0);
   return (
     <div className="backfill">

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { SearchFilter, StatusFilter } from "../../kit/filters.tsx";
-import { NamespaceFilter } from "../../kit/history.tsx";
+import { NamespaceFilter } from "../../kit/flow-filters.tsx";
 import { Page } from "../../kit/page.tsx";
 import { useUrlState } from "../../kit/url-state.ts";
 import { TriggerTable } from "./trigger-table.tsx";
