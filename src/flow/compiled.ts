@@ -52,10 +52,14 @@ export interface Flow {
   readonly secrets: Readonly<Record<"inputs" | "outputs", readonly string[]>>;
 }
 
+export interface LimitKey extends Rendered<string> {
+  readonly written: unknown;
+}
+
 export interface Concurrency {
   readonly limit: number;
   readonly behavior: "QUEUE" | "CANCEL" | "FAIL";
-  readonly key?: Rendered<string>;
+  readonly key?: LimitKey;
   readonly total?: number;
 }
 
@@ -63,7 +67,7 @@ export interface RateLimit {
   readonly limit: number;
   /** In milliseconds. */
   readonly per: number;
-  readonly key?: Rendered<string>;
+  readonly key?: LimitKey;
 }
 
 export interface Task {

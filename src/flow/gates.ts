@@ -52,11 +52,26 @@ function concurrencyGates(flow: Flow, concurrency: Concurrency, key: string | un
 }
 
 /** This revision's limits, for the executions that earlier revisions left waiting. */
-export function limitsOf({ triggers, concurrency, rateLimit }: Flow): FlowLimits {
+export function limitsOf(flow: Flow): FlowLimits {
+  const { triggers, concurrency, rateLimit } = flow;
   const ofTriggers = triggers.map((trigger) => [triggerKind(trigger), triggerLimit(trigger)]);
   const limit = concurrency?.limit ?? UNLIMITED;
   // Adding or removing the key never lets a backlog loose: it keeps to the new limit in its old way.
   const total = concurrency?.key ? (concurrency.total ?? UNLIMITED) : limit;
   const capacities = { flow: limit, key: limit, total, rate: rateLimit?.limit ?? UNLIMITED };
-  return { capacities: { ...capacities, ...Object.fromEntries(ofTriggers) }, ratePeriod: rateLimit?.per ?? 0 };
+  return {
+    capacities: { ...capacities, ...Object.fromEntries(ofTriggers) },
+    ratePeriod: rateLimit?.per ?? 0,
+    keys: keysOf(flow),
+  };
+}
+
+function keysOf({ triggers, concurrency, rateLimit }: Flow): FlowLimits["keys"] {
+  const ofTriggers = triggers.map((trigger) => [triggerKind(trigger), triggerLimit(trigger) < UNLIMITED ? "" : null]);
+  return {
+    concurrency: concurrency ? String(concurrency.key?.written ?? "") : null,
+    total: concurrency?.total === undefined ? null : "",
+    rate: rateLimit ? String(rateLimit.key?.written ?? "") : null,
+    ...Object.fromEntries(ofTriggers),
+  };
 }

@@ -1,8 +1,8 @@
-import { type ClosedBy, isBatch } from "../model/batch.ts";
+import { BATCH_JSON_START, batchHead, type ClosedBy, isBatch } from "../model/batch.ts";
 import type { Labels, NewExecution, Particulars, TaskRun } from "../model/execution.ts";
 import { parseFileUri } from "../model/file-uri.ts";
 import { newId } from "../model/ids.ts";
-import { toJson } from "../model/json.ts";
+import { parseJson, toJson } from "../model/json.ts";
 import { andThen } from "../model/maybe.ts";
 import type { FinalState } from "../model/states.ts";
 import type { Scope } from "../model/template.ts";
@@ -86,6 +86,23 @@ export function triggerVariables(trigger: Trigger | undefined, data: Data): Data
   const variables = eventVariables(trigger, data);
   // The flow is written for batches, so an event that is replayed alone makes a batch of one.
   return trigger?.batch ? batchVariables("", "replay", [variables]) : variables;
+}
+
+/** The same from JSON. A batch can be large, so its events are parsed only if they are read. */
+export function storedTriggerVariables(trigger: Trigger | undefined, json: string): Data {
+  const parsed = (): Data => triggerVariables(trigger, parseJson(json) as Data);
+  if (!json.startsWith(BATCH_JSON_START)) return parsed();
+  const { key, closedBy, eventIds } = batchHead(json);
+  let events: Data[string] | undefined;
+  return {
+    get events() {
+      events ??= parsed().events;
+      return events;
+    },
+    key,
+    closedBy,
+    count: eventIds.length,
+  };
 }
 
 export function batchVariables(key: string, closedBy: ClosedBy, events: Data[]): Data {

@@ -5,6 +5,7 @@ import type { Admit } from "../store/rules/admit.ts";
 import type { CommitOptions } from "../store/store.ts";
 import { mayPack, pack } from "./batches/packing.ts";
 import type { BoundTrigger } from "./bound-trigger.ts";
+import { lullIfNearlyCaughtUp, lullOf } from "./lull.ts";
 import type { IntakeParts } from "./parts.ts";
 import { type PreparedEvent, prepareEvent } from "./prepare.ts";
 
@@ -17,6 +18,8 @@ export async function emit(
   options?: CommitOptions,
 ): Promise<Admission[]> {
   if (events.length > 0) parts.checkRoom();
+  const lull = lullOf(bound.trigger);
+  if (lull) await lull;
   const prepared: PreparedEvent[] = [];
   for (const event of events) prepared.push(await prepareEvent(parts, bound, event));
   const packed = mayPack(bound, events) && pack(bound, events, prepared, parts.host.clock.now() + parts.retention);
@@ -51,6 +54,7 @@ export async function admitPrepared(
   let admissions: Admission[] = [];
   try {
     admissions = await store.commit(admitChange(bound, prepared, position), options);
+    lullIfNearlyCaughtUp(bound.trigger, admissions);
     return admissions;
   } finally {
     for (const [index, { event, labels }] of prepared.entries()) {

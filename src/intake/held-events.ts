@@ -27,7 +27,6 @@ export async function releaseHeldEvents(parts: IntakeParts, job: RunningJob): Pr
 
   const changes: Change[] = [];
   for (const event of events) changes.push(await release(parts, event));
-  // Waiting for none to be left could take for ever while more keep coming. The next round starts any stragglers.
   if (events.length < AT_ONCE) changes.push({ kind: "caughtUp", ...trigger });
   return job.sleep(0, { alongside: changes });
 }

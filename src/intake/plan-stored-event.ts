@@ -1,5 +1,5 @@
 import type { Flow, Trigger } from "../flow/compiled.ts";
-import { type PlannedExecution, triggerVariables } from "../flow/new-execution.ts";
+import { type PlannedExecution, storedTriggerVariables } from "../flow/new-execution.ts";
 import { FlowScope } from "../flow/scope.ts";
 import { BATCH_JSON_START, isBatch, memberIds } from "../model/batch.ts";
 import type { Particulars } from "../model/execution.ts";
@@ -27,7 +27,7 @@ export function planStoredEvent(
 function withInheritance(given: Particulars | undefined, trigger: Trigger | undefined, data: Data): Particulars {
   const events = isBatch(data) ? data.events : [data];
   const inherited = events.flatMap((event) => trigger?.definition.observer?.inheritance?.(event) ?? []);
-  const ownFiles = isBatch(data) ? memberIds(data) : [];
+  const ownFiles = isBatch(data) ? memberIds(data.$batch) : [];
   return {
     ...given,
     grantedFiles: [
@@ -41,12 +41,12 @@ function withInheritance(given: Particulars | undefined, trigger: Trigger | unde
 
 /** What the keys that shape an execution see of its stored event. */
 export function storedEventScope(parts: IntakeParts, flow: Flow, trigger: Trigger | undefined, json: string): Scope {
-  if (!trigger?.batch && !json.startsWith(BATCH_JSON_START))
+  if (!trigger?.batch && !json.startsWith(BATCH_JSON_START)) {
     return eventScope(parts, flow, trigger, parseJson(json) as Data);
-  // A batch can be large, and most need not be parsed to be planned.
+  }
   let variables: Data | undefined;
   return new FlowScope(flow, parts.surroundings, () => {
-    variables ??= triggerVariables(trigger, parseJson(json) as Data);
+    variables ??= storedTriggerVariables(trigger, json);
     return variables;
   });
 }

@@ -1,17 +1,13 @@
-import { planExecution } from "../flow/new-execution.ts";
-import { FlowScope } from "../flow/scope.ts";
-import type { Particulars } from "../model/execution.ts";
-import { parseJson, toJson } from "../model/json.ts";
+import { toJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
 import { RESTARTABLE } from "../model/states.ts";
 import { findEvent } from "../store/queries/events.ts";
 import { readJournal } from "../store/queries/executions.ts";
 import type { Restart } from "../store/rules/restart.ts";
 import type { ExecutionRow } from "../store/schema.ts";
-import { triggerOf } from "./bound-trigger.ts";
 import { reopening } from "./cursors/settle.ts";
 import type { IntakeParts } from "./parts.ts";
-import { storedEventScope } from "./plan-stored-event.ts";
+import { planAgain } from "./regating.ts";
 import { rewindJournal } from "./rewind.ts";
 import { refuseDisabled } from "./starts.ts";
 
@@ -33,16 +29,11 @@ export async function restartExecution(
   parts.checkRoom();
 
   const now = host.clock.now();
-  const trigger = triggerOf(flow, row.triggerId);
   const event = row.eventId === null ? undefined : await findEvent(store.read, row.eventId);
   if (row.eventId !== null && !event) {
     throw notRestartable(id, `its event ${row.eventId} is no longer kept`, "Have the source send the event again.");
   }
-  const particulars = parseJson(row.particulars ?? "{}") as Particulars;
-  const scope = event
-    ? storedEventScope(parts, flow, trigger, event.data)
-    : new FlowScope(flow, parts.surroundings, () => particulars.trigger ?? {});
-  const { execution } = await planExecution({ flow, trigger, scope, now, id, particulars, inputsAreChecked: true });
+  const { gates = [] } = await planAgain(parts, flow, { ...row, eventData: event?.data ?? null });
 
   const journal = rewindJournal(ranOn, await readJournal(store.read, row), now);
   const restart: Restart = {
@@ -52,7 +43,7 @@ export async function restartExecution(
     endedAt,
     revision,
     entries: Object.entries(journal).map(([key, entry]) => ({ key, value: toJson(entry) })),
-    gates: execution.gates ?? [],
+    gates,
     line: { time: now, level: "INFO", message: `Restarted by ${by}, on revision ${revision}.` },
   };
   const restarted = await store.commit(restart, { alongside: reopening(flow, event, id) });

@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import type { Config, Flow } from "../flow/compiled.ts";
 import type { Surroundings } from "../flow/scope.ts";
-import { BATCH_JSON_START, memberIds } from "../model/batch.ts";
+import { BATCH_JSON_START, batchHead, memberIds } from "../model/batch.ts";
 import { parseFileUri } from "../model/file-uri.ts";
 import { parseJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
@@ -68,7 +68,7 @@ function asOf(parts: IntakeParts, time: number): IntakeParts {
 /** The events from a source that an execution's event stands for: itself, or those of its batch. */
 export async function sourceEventIds({ store }: IntakeParts, eventId: string): Promise<string[]> {
   const data = (await findEvent(store.read, eventId))?.data;
-  return data?.startsWith(BATCH_JSON_START) ? memberIds(JSON.parse(data)) : [eventId];
+  return data?.startsWith(BATCH_JSON_START) ? memberIds(batchHead(data)) : [eventId];
 }
 
 /** Opens any file by its URI, from our storage or from its trigger's source. The caller has checked the right to. */

@@ -27,7 +27,7 @@ export function followFlow(key: string, before: Flow | undefined, now: Flow | un
     if (definition.observer) changes.push(wakeTriggerJob("stuck", { flow: key, triggerId }));
   }
   if (triggers.some(({ batch }) => batch)) changes.push({ kind: "wakeBatches", flow: key });
-  if (now) changes.push({ kind: "resizeGates", flow: key, limits: limitsOf(now) });
+  if (now) changes.push({ kind: "applyLimits", flow: key, revision: now.revision, limits: limitsOf(now) });
   return changes;
 }
 

@@ -42,7 +42,12 @@ export function eventsInParcel(json: string): string[] {
   return json.slice(json.indexOf("\n") + 1, json.lastIndexOf("\n")).split(",\n");
 }
 
+/** What the JSON of a batch says about it, without reading its events. No text in it has a bare quote. */
+export function batchHead(json: string): BatchData["$batch"] {
+  return JSON.parse(json.slice(BATCH_JSON_START.length, json.indexOf(']},"events":[') + "]}".length));
+}
+
 /** Of those of a batch's events that are stored on their own too. */
-export function memberIds({ $batch }: BatchData): string[] {
-  return $batch.eventIds.filter((id) => id !== null);
+export function memberIds({ eventIds }: BatchData["$batch"]): string[] {
+  return eventIds.filter((id) => id !== null);
 }

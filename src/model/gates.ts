@@ -13,6 +13,15 @@ export interface FlowLimits {
   /** By kind of gate. */
   capacities: Record<string, number>;
   ratePeriod: number;
+  /** For each limit that the flow could have: null if it has not, or else its key as written. */
+  keys: Record<string, string | null>;
+}
+
+/** Whether the executions that were made under `before` lack a gate that `after` calls for. */
+export function needsNewGates(before: FlowLimits, after: FlowLimits): boolean {
+  return Object.entries(after.keys).some(
+    ([name, key]) => key !== null && name in before.keys && key !== before.keys[name],
+  );
 }
 
 /** Every gate belongs to a flow, so that flow's lock guards it. Gates of one kind share a capacity. */

@@ -14,7 +14,7 @@ export interface SourceEvent {
   id?: string;
   /** The source's own name for this event. A second event with the same one is a DUPLICATE. */
   identity?: string;
-  /** In place of `identity`. A flood of numbered events for a `batch` is stored in bulk. */
+  /** In place of `identity`. A flood of numbered events for a `batch` is stored in bulk, under no id of their own. */
   serial?: Serial;
   /** The source's names for the messages that this event holds. Leave out those that `seen` gives. */
   covers?: string[];

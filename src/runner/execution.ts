@@ -1,5 +1,5 @@
 import type { Flow, Trigger } from "../flow/compiled.ts";
-import { type Ending, type ExecutionFacts, ownersOf, triggerVariables } from "../flow/new-execution.ts";
+import { type Ending, type ExecutionFacts, ownersOf, storedTriggerVariables } from "../flow/new-execution.ts";
 import type { RunningJob } from "../jobs/running-job.ts";
 import type { Labels, Particulars, Stop, TaskRun } from "../model/execution.ts";
 import { parseJson } from "../model/json.ts";
@@ -88,9 +88,7 @@ export class Execution implements ExecutionFacts, JournalOwner {
 
   get triggerVariables(): Data | undefined {
     const { eventData } = this.start;
-    this.variables ??= eventData
-      ? triggerVariables(this.trigger, parseJson(eventData) as Data)
-      : this.particulars.trigger;
+    this.variables ??= eventData ? storedTriggerVariables(this.trigger, eventData) : this.particulars.trigger;
     return this.variables;
   }
 

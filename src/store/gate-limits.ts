@@ -1,11 +1,16 @@
 import type { FlowKey } from "../model/execution.ts";
 import type { FlowLimits } from "../model/gates.ts";
-import type { Transaction } from "./dialect.ts";
+import type { Reader, Transaction } from "./dialect.ts";
 import type { Table } from "./table.ts";
+
+export interface StoredLimits extends FlowLimits {
+  /** The revision whose gates the live executions are being given. Meanwhile the flow's gates let nobody in. */
+  regatingTo?: number;
+}
 
 interface GateLimitsRow {
   flow: FlowKey;
-  /** JSON of `FlowLimits`. */
+  /** JSON of `StoredLimits`. */
   limits: string;
 }
 
@@ -16,9 +21,14 @@ export const gateLimits: Table<GateLimitsRow, "flow"> = {
   columns: { flow: "text", limits: "text" },
 };
 
+export async function regatingTo(read: Reader, flow: FlowKey): Promise<number | undefined> {
+  const [row] = await read.query<GateLimitsRow>("SELECT * FROM gate_limits WHERE flow = :flow", { flow });
+  return row && (JSON.parse(row.limits) as StoredLimits).regatingTo;
+}
+
 /** Each flow's limits as they are now. A waiting job knows only those of its own revision, and these overrule them. */
 export class LimitBook {
-  private readonly known = new Map<FlowKey, FlowLimits | undefined>();
+  private readonly known = new Map<FlowKey, StoredLimits | undefined>();
 
   constructor(private readonly transaction: Transaction) {}
 
@@ -29,11 +39,20 @@ export class LimitBook {
     for (const { flow, limits } of rows) this.known.set(flow, JSON.parse(limits));
   }
 
-  get(flow: FlowKey): FlowLimits | undefined {
+  get(flow: FlowKey): StoredLimits | undefined {
     return this.known.get(flow);
   }
 
-  async replace(changed: Map<FlowKey, FlowLimits>): Promise<void> {
+  isRegating(flow: FlowKey): boolean {
+    return this.get(flow)?.regatingTo !== undefined;
+  }
+
+  async endRegating(flow: FlowKey): Promise<void> {
+    const limits = this.get(flow);
+    if (limits) await this.replace(new Map([[flow, { ...limits, regatingTo: undefined }]]));
+  }
+
+  async replace(changed: Map<FlowKey, StoredLimits>): Promise<void> {
     for (const [flow, limits] of changed) this.known.set(flow, limits);
     const rows = [...changed].map(([flow, limits]) => ({ flow, limits: JSON.stringify(limits) }));
     await this.transaction.insert(gateLimits, rows, "replace");

@@ -42,10 +42,16 @@ export class GateTable {
     }
   }
 
-  /** Makes blocked jobs ready, and counts them at all their gates, however full those are. */
+  /** Makes blocked jobs ready, past all their gates. */
   async letThrough(blocked: JobRow[]): Promise<void> {
     await this.stopWaiting(blocked);
-    for (const job of blocked) {
+    await this.countIn(blocked);
+  }
+
+  /** Counts jobs at all their gates, however full those are. */
+  async countIn(passing: JobRow[]): Promise<void> {
+    await this.load(passing);
+    for (const job of passing) {
       const requests = requestsOf(job);
       for (const { id } of requests.slice(job.held)) this.row(id).used++;
       job.held = requests.length;
@@ -75,29 +81,35 @@ export class GateTable {
     await this.promote();
   }
 
+  /** Takes in gates that a query found, and lets in those who wait there. What this transaction did to them stays. */
+  async reopen(found: GateRow[]): Promise<void> {
+    for (const gate of found) if (!this.known.has(gate.id)) this.known.set(gate.id, gate);
+    await this.promote();
+  }
+
   async resize(resized: GateRow[]): Promise<void> {
-    for (const gate of resized)
+    for (const gate of resized) {
       this.known.set(gate.id, { ...(this.known.get(gate.id) ?? gate), capacity: gate.capacity });
+    }
     await this.promote();
   }
 
   async flush(): Promise<void> {
     const rows = [...this.known.values()];
     const inUse = (gate: GateRow): boolean => gate.used > 0 || gate.waiting > 0;
+    const unused = rows.filter((gate) => !inUse(gate));
     await this.transaction.insert(gates, rows.filter(inUse), "replace");
-    await this.transaction.remove(
-      gates,
-      rows.filter((gate) => !inUse(gate)),
-    );
+    await this.transaction.remove(gates, unused);
   }
 
   private advance(job: JobRow): void {
+    const isOpen = !this.limits.isRegating(job.flow);
     for (const { id, whenFull } of requestsOf(job).slice(job.held)) {
       const gate = this.row(id);
-      if (gate.used < gate.capacity && gate.waiting === 0) {
+      if (isOpen && gate.used < gate.capacity && gate.waiting === 0) {
         gate.used++;
         job.held++;
-      } else if (whenFull) {
+      } else if (isOpen && whenFull) {
         this.refuse(job, whenFull);
         return;
       } else {
@@ -114,7 +126,7 @@ export class GateTable {
   // A round moves each head at least one gate on, so there are no more rounds than a job has gates.
   private async promote(): Promise<void> {
     for (;;) {
-      const open = [...this.known.values()].filter((gate) => gate.waiting > 0 && gate.used < gate.capacity);
+      const open = [...this.known.values()].filter((gate) => this.canLetIn(gate));
       if (open.length === 0) return;
       await this.jobs.flush();
       const wanted = open.map(({ id, capacity, used }) => ({ id, count: capacity - used }));
@@ -128,6 +140,10 @@ export class GateTable {
       }
       await this.enter(heads);
     }
+  }
+
+  private canLetIn({ id, waiting, used, capacity }: GateRow): boolean {
+    return waiting > 0 && used < capacity && !this.limits.isRegating(splitGateId(id).flow);
   }
 
   private async load(owners: JobRow[]): Promise<void> {

@@ -1,3 +1,5 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { manualClock } from "../support/clock.ts";
 import { probe } from "../support/probe.ts";
@@ -9,6 +11,7 @@ const limited = (limits: object, task: object = {}) => ({
   tasks: [{ id: "see", type: "test.Probe", value: "{{ trigger.body.name }}", ...task }],
 });
 const CUSTOMER = "{{ trigger.body.customer }}";
+const holdsFirst = { hold: "{{ trigger.body.name == 'n0' }}" };
 
 describe.each(stores)("a flow's limits on $name", (store) => {
   async function setUp(flow: Record<string, unknown>, settings = {}) {
@@ -25,7 +28,13 @@ describe.each(stores)("a flow's limits on $name", (store) => {
       await service.idle();
     };
     const release = (name: string) => calls.findLast(({ value }) => value === name)?.release();
-    return { service, send, pass, release, values, [Symbol.asyncDispose]: () => service.stop() };
+    const revise = async (revised: Record<string, unknown>) => {
+      await service.deploy(revised);
+      const isSettled = async () =>
+        service.service.store.idle && (await service.query("SELECT id FROM jobs WHERE kind = 'regate'")).length === 0;
+      await expect.poll(isSettled).toBe(true);
+    };
+    return { service, revise, send, pass, release, values, [Symbol.asyncDispose]: () => service.stop() };
   }
 
   it("run each key in order and the keys side by side, up to the total", async () => {
@@ -37,6 +46,48 @@ describe.each(stores)("a flow's limits on $name", (store) => {
     await expect.poll(test.values).toEqual(["a1", "b1", "c1"]);
     test.release("b1");
     await expect.poll(test.values).toEqual(["a1", "b1", "c1", "a2"]);
+  });
+
+  it("count the executions that were running before the limit was added", async () => {
+    await using test = await setUp(limited({}, { hold: true }));
+    await test.send("a1", "a2");
+    await expect.poll(test.values).toEqual(["a1", "a2"]);
+    await test.revise(limited({ concurrency: { limit: 2 } }, { hold: true }));
+
+    await test.send("a3");
+    expect(await test.service.states()).toEqual(["RUNNING", "RUNNING", "QUEUED"]);
+    test.release("a2");
+    await expect.poll(test.values).toEqual(["a1", "a2", "a3"]);
+  });
+
+  it("sort the executions that wait under a key that is new, and still run one that has no such key", async () => {
+    await using test = await setUp(limited({ concurrency: { limit: 1 } }, { hold: true }));
+    await test.send("a1", "a2", "b1", "b2");
+    await test.service.push({ name: "keyless" });
+    await test.revise(limited({ concurrency: { limit: 1, key: CUSTOMER, behavior: "CANCEL" } }, { hold: true }));
+
+    await expect.poll(() => test.service.states()).toEqual(["RUNNING", "QUEUED", "RUNNING", "QUEUED", "RUNNING"]);
+    test.release("a1");
+    await expect.poll(() => test.service.states()).toEqual(["SUCCESS", "RUNNING", "RUNNING", "QUEUED", "RUNNING"]);
+  });
+
+  it("keep a long backlog in order under a limit that was added while the service was down", async () => {
+    await using test = await setUp(limited({}, holdsFirst), { workers: 1 });
+    const names = Array.from({ length: 230 }, (_, n) => `n${n}`);
+    await Promise.all(names.map((name) => test.send(name)));
+    await expect.poll(test.values).toEqual(["n0"]);
+    await test.service.stop();
+    const revised = { id: "flow", namespace: "test", ...limited({ concurrency: { limit: 1 } }, holdsFirst) };
+    await writeFile(join(test.service.settings.flows, "flow.yaml"), JSON.stringify(revised));
+    test.service.settings.workers = 50;
+    await test.service.start();
+
+    await expect.poll(() => test.service.states()).toEqual(["RUNNING", ...names.slice(1).map(() => "QUEUED")]);
+    await expect.poll(test.values).toEqual(["n0", "n0"]);
+    test.release("n0");
+    await expect.poll(test.values).toEqual(["n0", ...names]);
+    await test.service.idle();
+    expect(await test.service.query("SELECT * FROM gates")).toEqual([]);
   });
 
   it.each(["RETRY_FAILED_TASK", "CREATE_NEW_EXECUTION"])("hold a key through a retry by %s", async (behavior) => {

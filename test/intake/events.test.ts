@@ -134,6 +134,26 @@ describe.each(stores)("events on $name", (store) => {
     expect((await service.push()).json().outcome).toBe("STARTED");
   });
 
+  it("stay in order when they keep coming while the last held ones are started", async () => {
+    const { plugin, values } = probe();
+    await using service = await startService({ store, plugins: [plugin] });
+    const tasks = [{ id: "note", type: "test.Probe", value: "{{ trigger.body }}" }];
+    await service.deploy({ triggers: hook({ allowConcurrent: false }), tasks });
+    await service.service.store.commitAll(pauseTrigger(trigger, "For a test."));
+
+    let sent = 0;
+    await service.push(sent++);
+    const sendUntilStarted = async () => {
+      while ((await service.push(sent++)).json().outcome === "HELD");
+    };
+    const senders = Array.from({ length: 3 }, sendUntilStarted);
+    await service.service.store.commitAll(resumeTrigger(trigger));
+    await Promise.all(senders);
+
+    await expect.poll(async () => values().length).toBe((await service.events()).length);
+    expect(values().map(Number)).toEqual(Array.from({ length: sent }, (_, n) => n));
+  });
+
   it("pause their trigger when an execution ends in a stopAfter state", async () => {
     await using service = await startService({ store });
     await service.deploy({

@@ -1,5 +1,5 @@
 import type { Flow, Trigger } from "../../flow/compiled.ts";
-import { type ExecutionFacts, eventVariables, triggerVariables } from "../../flow/new-execution.ts";
+import { type ExecutionFacts, eventVariables, storedTriggerVariables } from "../../flow/new-execution.ts";
 import { parseJson } from "../../model/json.ts";
 import type { FinalState } from "../../model/states.ts";
 import { type Data, ZonedTime } from "../../model/value.ts";
@@ -23,7 +23,7 @@ export function settlement(execution: ExecutionFacts, state: FinalState): Settle
 export function reopening(flow: Flow, event: EventRow | undefined, executionId: string): ReopenSlot[] {
   const trigger = event && triggerOf(flow, event.triggerId);
   if (!trigger || !isTimeTrigger(trigger)) return [];
-  const slots = slotsOf(flow, trigger, triggerVariables(trigger, parseJson(event.data) as Data));
+  const slots = slotsOf(flow, trigger, storedTriggerVariables(trigger, event.data));
   return slots.map((slot) => ({ kind: "reopenSlot", ...slot, eventId: event.id, executionId }));
 }
 

@@ -7,8 +7,9 @@ import { recordChange, withdrawRecord } from "./audit.ts";
 import { claim } from "./claim.ts";
 import { signal, stop } from "./control.ts";
 import { changeFlow, shareFolderView } from "./flows.ts";
-import { endJob, requeue, resizeGates, sleepJob, wakeJob } from "./jobs.ts";
+import { endJob, requeue, sleepJob, wakeJob } from "./jobs.ts";
 import { changeKeyValue, purgeKeyValues } from "./key-values.ts";
+import { applyLimits, regate } from "./limits.ts";
 import { reportMissing } from "./missing.ts";
 import { heartbeat, join, leave } from "./nodes.ts";
 import { dropNotices, notify } from "./notices.ts";
@@ -39,7 +40,8 @@ export const rules = {
   endJob,
   stop,
   signal,
-  resizeGates,
+  applyLimits,
+  regate,
   requeue,
   unqueue,
   unlock,

@@ -1,7 +1,5 @@
 import type { FlowKey } from "../../model/execution.ts";
-import { type FlowLimits, gateRange } from "../../model/gates.ts";
-import { resetPermitTimers } from "../permits.ts";
-import { executions, type GateRow, pins } from "../schema.ts";
+import { executions, pins } from "../schema.ts";
 import type { Work } from "../work.ts";
 
 /** Makes sure that a job exists, and that it runs or looks again: at once, or by `dueAt` at the latest. */
@@ -94,32 +92,4 @@ export async function requeue(changes: Requeue[], { jobs, gates, transaction }: 
     ["state"],
     queued.map(({ id }) => ({ id, state: "QUEUED" as const })),
   );
-}
-
-/** Applies a flow's new limits to the work that is already waiting. */
-export interface ResizeGates {
-  kind: "resizeGates";
-  flow: FlowKey;
-  limits: FlowLimits;
-}
-
-export async function resizeGates(changes: ResizeGates[], work: Work): Promise<undefined> {
-  const book = work.gates.limits;
-  await book.load(changes.map(({ flow }) => flow));
-  const latest = new Map(changes.map(({ flow, limits }) => [flow, limits]));
-  const changed = [...latest].filter(([flow, limits]) => JSON.stringify(limits) !== JSON.stringify(book.get(flow)));
-  for (const [flow, { ratePeriod }] of changed) {
-    if (ratePeriod !== (book.get(flow)?.ratePeriod ?? 0)) await resetPermitTimers(flow, ratePeriod, work);
-  }
-  await book.replace(new Map(changed));
-
-  const kinds = changed.flatMap(([flow, { capacities }]) =>
-    Object.entries(capacities).map(([kind, capacity]) => ({ ...gateRange(flow, kind), capacity })),
-  );
-  const resized = await work.transaction.queryEach<GateRow>(
-    `SELECT id, :capacity AS capacity, used, waiting, nextTicket FROM gates
-     WHERE id >= :first AND id < :beyond AND gates.capacity <> :capacity`,
-    kinds,
-  );
-  await work.gates.resize(resized);
 }

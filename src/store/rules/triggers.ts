@@ -98,20 +98,26 @@ export async function setPaused(changes: SetPaused[], work: Work): Promise<undef
 }
 
 async function reasonToHold(change: SetPaused, { transaction }: Work): Promise<string | null> {
-  if (change.because !== null)
-    return `The trigger is paused, and will start this when it is resumed. ${change.because}`;
+  const { because } = change;
+  if (because !== null) return `The trigger is paused, and will start this when it is resumed. ${because}`;
   const [held] = await heldEvents(transaction, change, 1);
   return held ? "The trigger was just resumed, and will start this after the events that it held." : null;
 }
 
-/** A resumed trigger has started what it held, so new events need no longer queue behind that. */
+export const NEARLY_CAUGHT_UP = "The trigger was just resumed, and will start this after the last few that it held.";
+
+/** A resumed trigger has started what it found held. Unless more were held meanwhile, new events need not queue. */
 export interface CaughtUp extends TriggerRef {
   kind: "caughtUp";
 }
 
-export async function caughtUp(changes: CaughtUp[], { triggers: book }: Work): Promise<undefined> {
+export async function caughtUp(changes: CaughtUp[], { triggers: book, transaction }: Work): Promise<undefined> {
   await book.load(changes);
-  for (const change of changes) if (book.get(change).pausedBecause === null) book.edit(change).holdsBecause = null;
+  for (const change of changes) {
+    if (book.get(change).pausedBecause !== null) continue;
+    const [held] = await heldEvents(transaction, change, 1);
+    book.edit(change).holdsBecause = held ? NEARLY_CAUGHT_UP : null;
+  }
   await book.flush();
 }
 
