@@ -5,14 +5,22 @@ import { createCatalogue } from "../../src/app/catalogue/index.ts";
 import { loadFlow } from "../../src/flow/load.ts";
 import { describeProblem } from "../../src/model/problem.ts";
 import { newProgram } from "../support/program.ts";
+import { flowAround } from "./fragments.ts";
 import { blocksOf, PAGES, proseOf } from "./pages.ts";
 
 const catalogue = createCatalogue();
 const program = await newProgram();
 
+const isWhole = (text: string) => ["id", "namespace", "tasks"].every((key) => `\n${text}`.includes(`\n${key}:`));
+
 function flowsOf(page: string) {
-  const isWhole = (text: string) => ["id", "namespace", "tasks"].every((key) => `\n${text}`.includes(`\n${key}:`));
   return blocksOf(page).filter(({ language, text }) => language === "yaml" && isWhole(text));
+}
+
+function fragmentsOf(page: string) {
+  // The reference's examples are loaded with their types, and the page of metrics shows Prometheus's YAML.
+  if (/reference|metrics/.test(page)) return [];
+  return blocksOf(page).filter(({ language, text }) => language === "yaml" && !isWhole(text));
 }
 
 /** What follows each `tripline` in a shell block or in code, up to where the shell takes over. */
@@ -58,6 +66,12 @@ describe.each(PAGES)("%s", (page) => {
     expect(problems.map(describeProblem)).toEqual([]);
   });
 
+  it("shows only parts of flows that load", () => {
+    const problems = fragmentsOf(page).flatMap(({ text }) => loadFlow(flowAround(text, page), { catalogue }).problems);
+
+    expect(problems.filter(({ severity }) => severity === "error").map(describeProblem)).toEqual([]);
+  });
+
   it("shows only commands and flags that exist", () => {
     expect(commandsOf(page).filter((line) => unknownWords(line).length > 0)).toEqual([]);
   });
@@ -70,7 +84,7 @@ describe.each(PAGES)("%s", (page) => {
   });
 });
 
-it("would notice a wrong command, flag or link", () => {
+it("would notice a wrong command, flag, key or link", () => {
   expect(["triggers halt", "import adf x --in y", "serve --port 1"].map(unknownWords)).toEqual([
     ["halt"],
     ["--in"],
@@ -81,5 +95,7 @@ it("would notice a wrong command, flag or link", () => {
     true,
     false,
   ]);
+  expect(fragmentsOf("docs/flow-control.md").length).toBeGreaterThan(0);
+  expect(loadFlow(flowAround("dedup: { key: a }", "docs/x.md"), { catalogue }).flow).toBeUndefined();
   expect([flowsOf("docs/tutorial.md").length, commandsOf("docs/tutorial.md").length]).not.toContain(0);
 });
