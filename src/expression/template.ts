@@ -6,7 +6,7 @@ import type { Data, MaybePromise, Value } from "../model/value.ts";
 import type { TemplateLimits } from "./budget.ts";
 import { compileExpression } from "./compile/expressions.ts";
 import { type Dependencies, findDependencies } from "./compile/reads.ts";
-import { compileBlock, compileMacros } from "./compile/statements.ts";
+import { compileBlock, compileMacros, type Macros } from "./compile/statements.ts";
 import { after, chain, type Step } from "./compile/steps.ts";
 import { Fault, type Site } from "./errors.ts";
 import { Origin } from "./origin.ts";
@@ -31,11 +31,11 @@ export interface TemplateOptions {
 export interface Template extends Readonly<Dependencies> {
   /** Every scope gives the same result. */
   readonly constant: boolean;
-  render(scope: Scope): MaybePromise<string>;
+  readonly render: (scope: Scope) => MaybePromise<string>;
   /** For the shell place, whose values travel apart from the source. */
-  renderShell(scope: Scope): MaybePromise<ShellText>;
+  readonly renderShell: (scope: Scope) => MaybePromise<ShellText>;
   /** Like `render`, but a template that is one expression gives its value, of whatever type. */
-  evaluate(scope: Scope): MaybePromise<Value>;
+  readonly evaluate: (scope: Scope) => MaybePromise<Value>;
 }
 
 const NO_VARIABLES: Variables = {
@@ -61,7 +61,7 @@ function compile(source: string, { place = "text", variables, limits = DEFAULT_L
   const execute = compileBlock(body, macros);
   if (language) checkPlacement({ ...tree, body }, language, variables);
   const layout = language && new Layout(language);
-  const dependencies = findDependencies(tree);
+  const { reads, readsMore, repeatable } = findDependencies(tree);
 
   function start<T>(step: Step<T>, scope: Scope): MaybePromise<T> {
     const run = new Run(scope, limits, layout ? new EscapedOutput(layout) : new TextOutput());
@@ -79,15 +79,13 @@ function compile(source: string, { place = "text", variables, limits = DEFAULT_L
   const toText: Step<string> = (run) => after(execute(run), run, finishText);
   const toShell = chain(execute, (_done, run) => finishShell(run, source));
   const lone = loneExpression(tree.body);
-  const evaluate = lone && chain(compileExpression(lone.value, macros), reported);
-  const toValue: Step<Value> = (run) => {
-    run.site = lone?.site;
-    return (evaluate ?? toText)(run);
-  };
+  const toValue = lone ? compileValue(lone, macros) : toText;
 
   return {
-    ...dependencies,
-    constant: dependencies.repeatable && dependencies.reads.length === 0,
+    reads,
+    readsMore,
+    repeatable,
+    constant: repeatable && reads.length === 0,
     render: (scope) => start(toText, scope),
     renderShell: (scope) => start(toShell, scope),
     evaluate: (scope) => start(toValue, scope),
@@ -98,6 +96,14 @@ function compile(source: string, { place = "text", variables, limits = DEFAULT_L
 function loneExpression(body: Statement[]): StatementOf<"print"> | undefined {
   const [first, ...others] = body.filter((statement) => statement.kind !== "text" || statement.text.trim() !== "");
   return first?.kind === "print" && others.length === 0 ? first : undefined;
+}
+
+function compileValue({ value, site }: StatementOf<"print">, macros: Macros): Step<Value> {
+  const evaluate = chain(compileExpression(value, macros), reported);
+  return (run) => {
+    run.site = site;
+    return evaluate(run);
+  };
 }
 
 function reported(value: Value, run: Run): Value {

@@ -16,15 +16,24 @@ export function compileTrigger(node: MapNode, _site: Site, loader: Loader): Trig
   for (const reading of readings) if (reading.path[0] === "vars") loader.readings.push(reading);
   if (!step) return undefined;
 
-  const { definition, ownNode, config } = step;
-  const { type: _type, when, conditions = [], ...common } = step.common;
+  const { definition, ownNode, config, common } = step;
+  const { when, conditions = [] } = common;
   loader.triggerNodes.push(step.node);
   refuseBareExpressions(step.node, ["when", "dedupe.key", "batch.key", "batch.until"], loader.problems);
   if (definition.poll || definition.listen || definition.timetable) doubtEventReadings(step.ownReadings, loader);
   const stateKey = common.stateKey ?? common.id;
   if (definition.timetable) claimCursor(stateKey, step.node, loader);
+  // Spelled out, since a spread would give each trigger a layout of its own, which is slow to make and to read.
   return {
-    ...(common as Required<typeof common>),
+    id: common.id,
+    description: common.description,
+    disabled: common.disabled,
+    stopAfter: common.stopAfter,
+    inputs: common.inputs,
+    labels: common.labels,
+    dedupe: common.dedupe,
+    batch: common.batch,
+    expect: common.expect,
     at: loader.problems.locate(node.offset),
     definition,
     given: toData(ownNode),

@@ -117,9 +117,22 @@ function assemble(
   source: string,
   { file, namespaceFolder, revision = 1, limits = DEFAULT_LIMITS }: LoadOptions,
 ): Flow {
-  const { pluginDefaults: _applied, inputs, outputs, variables, ...plain } = keys;
+  const { inputs, outputs, variables } = keys;
+  // Spelled out, since a spread would give each flow a layout of its own, which is slow to make and to read.
   return {
-    ...(plain as Required<typeof plain>),
+    namespace: keys.namespace,
+    id: keys.id,
+    description: keys.description,
+    disabled: keys.disabled,
+    labels: keys.labels,
+    concurrency: keys.concurrency,
+    rateLimit: keys.rateLimit,
+    retry: keys.retry,
+    triggers: keys.triggers,
+    tasks: keys.tasks,
+    errors: keys.errors,
+    finally: keys.finally,
+    afterExecution: keys.afterExecution,
     key: flowKey(keys.namespace, keys.id),
     revision,
     source,

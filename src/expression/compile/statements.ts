@@ -59,7 +59,8 @@ export function compileBlock(statements: readonly Statement[], macros: Macros): 
     if (statement.kind === "text") {
       text += statement.text;
     } else {
-      instructions.push({ text, site: statement.site, ...compileTag(statement, macros) });
+      const { evaluate, use } = compileTag(statement, macros);
+      instructions.push({ text, site: statement.site, evaluate, use });
       text = "";
     }
   }

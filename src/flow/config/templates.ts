@@ -1,4 +1,4 @@
-import { compileTemplate, type Template, TemplateError } from "../../expression/index.ts";
+import { compileTemplate, hasMarkup, type Template, TemplateError } from "../../expression/index.ts";
 import { andThen } from "../../model/maybe.ts";
 import type { Place, Scope } from "../../model/template.ts";
 import { isData, type Value } from "../../model/value.ts";
@@ -8,11 +8,10 @@ import { constant, dynamic, FAILED, namingErrors, type Plan, type Render, withNa
 import { type Schema, shapeOf, shapesWithin } from "./shape.ts";
 import { nameAt, type Site } from "./site.ts";
 
-const TAG = /\{[{%#]/;
 const NO_SCOPE = { get: () => undefined } as unknown as Scope;
 
 export function isTemplate(value: unknown, site: Site): value is string {
-  return typeof value === "string" && site.templates !== "kept" && TAG.test(value);
+  return typeof value === "string" && site.templates !== "kept" && hasMarkup(value);
 }
 
 export function placeAt({ place = "text", given, entryKey }: Site): Place {
@@ -27,9 +26,9 @@ export function compileTemplated(node: ScalarNode, schema: Schema, site: Site): 
 
   const template = compileLines([node], isWhole ? "json" : placeAt(site), site);
   if (!template) return FAILED;
-  if (kind === "text" || kind === "any") return planOf(renderer(template, "render"), site);
-  if (kind === "typed") return planOf(renderer(template, "evaluate"), site);
-  const render = renderer(template, isWhole ? "evaluate" : "render");
+  if (kind === "text" || kind === "any") return planOf(template.render, site);
+  if (kind === "typed") return planOf(template.evaluate, site);
+  const render = isWhole ? template.evaluate : template.render;
   return planOf(coercing(render, schema, isWhole ? vetterFor(site) : undefined), site);
 }
 
@@ -37,7 +36,7 @@ export function compileTemplated(node: ScalarNode, schema: Schema, site: Site): 
 export function compileShell(lines: ScalarNode[], site: Site): Plan {
   const template = compileLines(lines, "shell", site);
   if (!template) return FAILED;
-  if (lines.some(({ text }) => TAG.test(text))) return planOf(renderer(template, "renderShell"), site);
+  if (lines.some(({ text }) => hasMarkup(text))) return planOf(template.renderShell, site);
   return constant(template.renderShell(NO_SCOPE));
 }
 
@@ -47,7 +46,7 @@ export function compileKey(key: string, value: Node, site: Site): Plan {
   const node: ScalarNode = { kind: "scalar", value: key, text: key, offset: value.keyOffset ?? value.offset };
   if (site.templates === "refused") return refuseTemplate(node, site);
   const template = compileLines([node], site.keyPlace ?? "text", site);
-  return template ? planOf(renderer(template, "render"), site) : FAILED;
+  return template ? planOf(template.render, site) : FAILED;
 }
 
 function compileLines(lines: ScalarNode[], place: Place, site: Site): Template | undefined {
@@ -84,10 +83,6 @@ function compileLines(lines: ScalarNode[], place: Place, site: Site): Template |
 
 function planOf(render: Render, { owner, path }: Site): Plan {
   return dynamic(namingErrors(render, owner, path));
-}
-
-function renderer(template: Template, method: "render" | "evaluate" | "renderShell"): Render {
-  return template[method].bind(template);
 }
 
 function coercing(render: Render, schema: Schema, vet: Vetter | undefined): Render {

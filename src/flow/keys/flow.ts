@@ -45,7 +45,6 @@ const pluginDefault = z.strictObject({
 const tasks = z.array(childTask() as z.ZodType<Task>);
 const trigger = withRole(z.custom<Trigger>(), { built: { kind: "trigger" } });
 
-/** A key that is added here reaches the compiled `Flow` under the same name. */
 export const flowKeys = z.strictObject({
   id: identifier(/^[a-zA-Z0-9][\w.-]*$/, 'letters, digits, ".", "_" and "-"', 100).describe("Unique in the namespace."),
   namespace: identifier(/^[a-z0-9][a-z0-9._-]*$/, 'lower-case letters, digits, ".", "_" and "-"', 150).describe(

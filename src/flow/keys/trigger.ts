@@ -13,10 +13,7 @@ const dedupe = z.strictObject({
     .describe("How long a key is remembered."),
 });
 
-/**
- * The keys of every trigger. A type that declares one of these itself takes it over.
- * A key that is added here reaches the compiled `Trigger` under the same name.
- */
+/** The keys of every trigger. A type that declares one of these itself takes it over. */
 export const triggerKeys = z.strictObject({
   id: stepId.describe("Unique among the flow's triggers. A new id starts with no memory of the source."),
   type: z.string().describe("Where the events come from. The prefix `io.kestra.plugin.` is optional."),
