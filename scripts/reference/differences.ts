@@ -59,6 +59,12 @@ export const DIFFERENCES: Difference[] = [
     why: "A failed run or two equal file names would lose an object.",
   },
   {
+    where: "`filter` of a storage trigger",
+    kestra: "On S3, folder markers fire beside files by default. On Azure the key is ignored.",
+    tripline: "Folder markers fire only with DIRECTORY, on both.",
+    why: "A marker has no content for a flow to load.",
+  },
+  {
     where: "List tasks",
     kestra: "Stop at 25 or 1,000 objects by default.",
     tripline: "Return everything unless a cap is set.",

@@ -1,8 +1,9 @@
 import type { S3ClientConfig } from "@aws-sdk/client-s3";
 import { z } from "zod";
-import { TriplineError } from "../model/problem.ts";
+import type { CheckContext } from "../plugin/definition.ts";
 import { duration } from "../plugin/fields.ts";
 import { requestTimeoutField } from "./cloud-request.ts";
+import { type KeyPairs, missingHalf, requireWholePairs } from "./key-pairs.ts";
 
 /** The keys that every AWS trigger and task shares. Spread them into its config. */
 export const awsConnectionFields = {
@@ -29,6 +30,19 @@ export const awsConnectionFields = {
 
 export type AwsConnection = z.output<z.ZodObject<typeof awsConnectionFields>>;
 
+const PAIRS: KeyPairs = {
+  accessKeyId: ["secretKeyId"],
+  secretKeyId: ["accessKeyId"],
+  sessionToken: ["accessKeyId"],
+  webIdentityTokenFile: ["stsRoleArn"],
+  stsRoleExternalId: ["stsRoleArn"],
+};
+
+export function checkAwsConnection({ given, report }: CheckContext<unknown>): void {
+  const half = missingHalf(PAIRS, given);
+  if (half) report(half);
+}
+
 type Credentials = S3ClientConfig["credentials"];
 
 export interface AwsClientOptions {
@@ -51,10 +65,8 @@ export async function awsClientOptions(connection: AwsConnection): Promise<AwsCl
 
 async function credentialsFor(connection: AwsConnection, region: string | undefined): Promise<Credentials> {
   const { stsRoleArn, stsRoleSessionName, webIdentityTokenFile } = connection;
-  if (!stsRoleArn) {
-    if (webIdentityTokenFile) throw incomplete("webIdentityTokenFile", "stsRoleArn");
-    return staticKeys(connection);
-  }
+  requireWholePairs(PAIRS, connection);
+  if (!stsRoleArn) return staticKeys(connection);
   const { fromTemporaryCredentials, fromTokenFile } = await import("@aws-sdk/credential-providers");
   const clientConfig = { region, endpoint: connection.stsEndpointOverride };
   const durationSeconds = Math.round(connection.stsRoleSessionDuration / 1000);
@@ -74,18 +86,8 @@ async function credentialsFor(connection: AwsConnection, region: string | undefi
   });
 }
 
-// Half a key pair must not fall through to the machine's own identity.
 function staticKeys({ accessKeyId, secretKeyId, sessionToken }: AwsConnection): Credentials {
-  if (accessKeyId === undefined && secretKeyId === undefined) return undefined;
-  if (!accessKeyId) throw incomplete("secretKeyId", "accessKeyId");
-  if (!secretKeyId) throw incomplete("accessKeyId", "secretKeyId");
+  if (!accessKeyId || !secretKeyId) return undefined;
   // A secret kept in a file often ends in a line break.
   return { accessKeyId: accessKeyId.trim(), secretAccessKey: secretKeyId.trim(), sessionToken: sessionToken?.trim() };
-}
-
-function incomplete(given: string, missing: string): TriplineError {
-  return new TriplineError("aws.incomplete-credentials", {
-    problem: `"${given}" is set, but "${missing}" is missing or empty.`,
-    fix: "Set both, or neither to use the machine's own credentials.",
-  });
 }

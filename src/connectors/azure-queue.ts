@@ -29,6 +29,7 @@ export async function openAzureQueue(
     },
   );
   const client = service.getQueueClient(name);
+  if (name !== queue && accountOf(client.url) !== accountOf(queue)) throw otherAccount(name);
   const limits = { timeout: connection.requestTimeout, signal };
 
   return {
@@ -64,5 +65,18 @@ function locateQueue(connection: AzureConnection, queue: string): { endpoint: st
   throw new TriplineError("azure.unknown-queue-endpoint", {
     problem: `The address of the queue "${queue}" cannot be told from "endpoint".`,
     fix: "Give the queue's whole URL.",
+  });
+}
+
+/** A queue's URL without its name and signature. */
+function accountOf(queueUrl: string): string {
+  return new URL(".", queueUrl.replace(/\/?(\?.*)?$/, "")).href;
+}
+
+// A connection string brings its own address, where a queue of that name would be emptied instead.
+function otherAccount(name: string): TriplineError {
+  return new TriplineError("azure.queue-elsewhere", {
+    problem: `The URL of the queue "${name}" is not in the account that "connectionString" names.`,
+    fix: "Give the queue's name alone, or use an Entra identity to reach two accounts.",
   });
 }

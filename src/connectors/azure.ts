@@ -1,7 +1,9 @@
 import type { TokenCredential } from "@azure/identity";
 import { z } from "zod";
 import { describeError, TriplineError } from "../model/problem.ts";
+import type { CheckContext } from "../plugin/definition.ts";
 import { requestTimeoutField } from "./cloud-request.ts";
+import { type KeyPairs, missingHalf, requireWholePairs } from "./key-pairs.ts";
 
 export const entraFields = {
   tenantId: z.string().optional().describe("The Microsoft Entra tenant to sign in to."),
@@ -24,6 +26,17 @@ export const azureConnectionFields = {
 };
 
 export type AzureConnection = z.output<z.ZodObject<typeof azureConnectionFields>>;
+
+const PAIRS: KeyPairs = { sharedKeyAccountAccessKey: ["sharedKeyAccountName"], clientSecret: ["tenantId", "clientId"] };
+
+export function checkAzureConnection({ given, report }: CheckContext<unknown>): void {
+  if (given.connectionString !== undefined) return;
+  // Beside another credential, the account's name only stands for its endpoint.
+  const signsInOtherwise = (given.sasToken ?? given.clientId) !== undefined;
+  const pairs = signsInOtherwise ? PAIRS : { ...PAIRS, sharedKeyAccountName: ["sharedKeyAccountAccessKey"] };
+  const half = missingHalf(pairs, given);
+  if (half) report(half);
+}
 
 // The SDK's own waits, of 4 s and up, would outlast the request's deadline and hide the service's answer.
 const CLIENT_OPTIONS = { retryOptions: { maxTries: 4, retryDelayInMs: 200, maxRetryDelayInMs: 2000 } };
@@ -51,8 +64,8 @@ export async function azureServiceClient<Client, SharedKey>(
     }
   }
   if (!endpoint) throw badConnection("The storage account is not named.", 'Set "endpoint" or "connectionString".');
-  if (sharedKeyAccountAccessKey !== undefined) {
-    if (!sharedKeyAccountName) throw badConnection("The access key has no account.", 'Set "sharedKeyAccountName".');
+  requireWholePairs(PAIRS, connection);
+  if (sharedKeyAccountName && sharedKeyAccountAccessKey !== undefined) {
     return new Service(endpoint, new SharedKey(sharedKeyAccountName, sharedKeyAccountAccessKey.trim()), CLIENT_OPTIONS);
   }
   const url = new URL(endpoint);
@@ -67,15 +80,16 @@ export async function entraIdentity({
   clientSecret,
 }: Pick<AzureConnection, keyof typeof entraFields>): Promise<TokenCredential> {
   const { ClientSecretCredential, DefaultAzureCredential } = await import("@azure/identity");
-  if (clientSecret === undefined) return new DefaultAzureCredential({ tenantId, managedIdentityClientId: clientId });
-  if (!tenantId || !clientId) throw badConnection("The secret has no application.", 'Set "tenantId" and "clientId".');
-  return new ClientSecretCredential(tenantId, clientId, clientSecret.trim());
+  requireWholePairs(PAIRS, { tenantId, clientId, clientSecret });
+  return tenantId && clientId && clientSecret !== undefined
+    ? new ClientSecretCredential(tenantId, clientId, clientSecret.trim())
+    : new DefaultAzureCredential({ tenantId, managedIdentityClientId: clientId });
 }
 
 export function blobEndpoint({ endpoint, sharedKeyAccountName }: AzureConnection): string | undefined {
   if (!endpoint) return sharedKeyAccountName && `https://${sharedKeyAccountName}.blob.core.windows.net`;
   // A Data Lake account serves the same files through its Blob endpoint.
-  return endpoint.replace(".dfs.core.", ".blob.core.");
+  return endpoint.replace(/\.dfs\.(?=core\.|storage\.azure\.)/, ".blob.");
 }
 
 /** Tells one account from another without its credentials, whichever way it is reached. */

@@ -27,7 +27,7 @@ export class CloudError extends TriplineError {
     const [detail = ""] = describeError(cause).split("\n");
     super("cloud.request-failed", {
       problem: `Could not ${action}: ${answer}${detail.replace(/\.$/, "")}.`,
-      fix: adviceFor(status),
+      fix: ADVICE_BY_REASON[reason ?? ""] ?? adviceFor(status),
       kind: "unavailable",
       cause,
     });
@@ -51,6 +51,15 @@ function readSdkError(cause: unknown): { status?: number; reason?: string } {
     reason: error.code ?? error.details?.errorCode ?? error.name,
   };
 }
+
+/** Refusals that their status alone would put down to something else. */
+const ADVICE_BY_REASON: Record<string, string> = {
+  InvalidObjectState: "The object is archived. Restore it, then replay the event or restart the execution.",
+  BlobArchived: "The blob is archived. Rehydrate it, then replay the event or restart the execution.",
+  SnapshotsPresent: "Tripline deletes no snapshots. Delete them, and the blob can go.",
+  LeaseIdMissing: "Someone holds a lease on the blob. It can go once that has ended.",
+  RequestTimeTooSkewed: "Set this machine's clock right.",
+};
 
 function adviceFor(status: number | undefined): string | undefined {
   if (status === undefined) return "Check the endpoint, the credentials and the network.";

@@ -1,7 +1,7 @@
 import type { BatchResultErrorEntry, Message } from "@aws-sdk/client-sqs";
 import { TriplineError } from "../model/problem.ts";
 import type { Host } from "../plugin/ports.ts";
-import { type AwsConnection, awsClientOptions, awsConnectionFields, FALLBACK_REGION } from "./aws.ts";
+import { type AwsConnection, awsClientOptions, awsConnectionFields } from "./aws.ts";
 import { boundedBatches } from "./bounded-batches.ts";
 import { cachedClient, settingsOf } from "./client-cache.ts";
 import { cloudRequest } from "./cloud-request.ts";
@@ -17,6 +17,8 @@ const SEND_BOUNDS = {
   sizeOf: ({ body }: OutgoingMessage) => Buffer.byteLength(body),
 };
 const LONGEST_WAIT_SECONDS = 20;
+/** As in `sqs.eu-west-1.`, `sqs-fips.us-east-2.` and the older `eu-west-1.queue.`. */
+const REGION_IN_HOST = /(?:^|\.)([a-z]{2,4}(?:-[a-z]+)+-\d+)\./;
 
 export interface ReceiveOptions {
   /** 10 at most, and by default. */
@@ -54,7 +56,7 @@ export async function openSqs(
   signal?: AbortSignal,
 ): Promise<SqsQueue> {
   const sdk = await import("@aws-sdk/client-sqs");
-  const region = /\bsqs\.([a-z0-9-]+)\./.exec(queueUrl)?.[1] ?? connection.region ?? FALLBACK_REGION;
+  const region = REGION_IN_HOST.exec(URL.parse(queueUrl)?.hostname ?? "")?.[1] ?? connection.region;
   const endpointOverride = connection.endpointOverride ?? URL.parse(queueUrl)?.origin;
   const client = await cachedClient(
     host,

@@ -108,7 +108,7 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger", { timeout: 120_000 }, (
     const { store } = service.service;
     const commit = store.commit.bind(store);
     let fault: "refused" | "answer lost" | undefined = "refused";
-    vi.spyOn(store, "commit").mockImplementation(async (change: any, options) => {
+    vi.spyOn(store, "commit").mockImplementation(async (change, options) => {
       if (change.kind !== "admit" || change.events.length === 0 || !fault) return commit(change, options);
       if (fault === "answer lost") await commit(change, options);
       throw new Error(`The write was ${fault}`);
@@ -279,7 +279,7 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger", { timeout: 120_000 }, (
     };
     const { store } = service.service;
     const commit = store.commit.bind(store);
-    vi.spyOn(store, "commit").mockImplementation(async (change: any, options) => {
+    vi.spyOn(store, "commit").mockImplementation(async (change, options) => {
       const result = await commit(change, options);
       if (change.kind === "admit" && change.events.length === 1)
         throw new Error("It dies before it commits the offsets.");
@@ -290,7 +290,7 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger", { timeout: 120_000 }, (
 
     const files = [];
     for (const { outcome, data } of await service.events()) {
-      const rows: any[] = await parseIon(String(await storedFile(service, data.uri)));
+      const rows = await parseIon(String(await storedFile(service, data.uri)));
       files.push([outcome, data.messagesCount, rows.map(({ value }) => value)]);
     }
     expect(files).toEqual([

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { SQS } from "@aws-sdk/client-sqs";
 import { describe, expect, it } from "vitest";
 import { parseIon } from "../../src/model/ion.ts";
+import { startHttpServer } from "../support/http-server.ts";
 import { runOnce, storedFile } from "../support/one-task.ts";
 import { shared } from "../support/run/shared.ts";
 import { startFaultProxy } from "../support/servers/fault-proxy.ts";
@@ -88,6 +89,19 @@ describe.skipIf(await lacks("moto"))("SQS", () => {
     expect([task("send")?.outputs, out.count]).toEqual([{ messagesCount: 25 }, 24]);
     expect(await rowsOf(service, out.uri)).toEqual(bodies.slice(0, 24));
     expect(await queue.size()).toBe(1);
+  });
+
+  it.each([
+    ["sqs.eu-west-1.amazonaws.com", "eu-west-1"],
+    ["sqs-fips.us-gov-west-1.amazonaws.com", "us-gov-west-1"],
+    ["eu-west-1.queue.amazonaws.com", "eu-west-1"],
+    ["sqs.internal.example", "eu-north-1"],
+  ])("signs for a queue at %s in %s", async (host, region) => {
+    const { url, requests } = await startHttpServer((response) => response.end('{"Successful": []}'));
+    const keys = { endpointOverride: url, region: "eu-north-1", accessKeyId: "a", secretKeyId: "b" };
+    await runOnce({ type: "aws.sqs.Publish", ...keys, queueUrl: `https://${host}/1/orders`, from: { data: "a" } });
+
+    expect(requests[0].headers.authorization).toContain(`/${region}/sqs/`);
   });
 
   it("says which message it cannot publish, and deletes none that it could not consume", async () => {

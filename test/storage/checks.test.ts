@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
+import { createCatalogue } from "../../src/app/catalogue/index.ts";
 import { startService } from "../support/service.ts";
 
 async function problemsOf(trigger: object) {
@@ -37,12 +38,17 @@ describe("loading a storage trigger", () => {
     [{ ...s3, prefix: "in/", glob: "2030/*.csv" }, "warning: .*whole key"],
     [{ ...s3, action: "MOVE", moveTo: { key: DATED } }, "error: .*would fire again"],
     [{ ...azure, prefix: "done/", onFailure: { moveTo: { name: DATED } } }, "error: .*would fire again"],
-    [{ ...local, action: "MOVE", moveTo: { key: `/in/${DATED}` } }, "error: .*would fire again"],
+    [{ ...local, recursive: true, action: "MOVE", moveTo: { key: `/in/${DATED}` } }, "error: .*would fire again"],
     [
       { ...s3, action: "MOVE", moveTo: { key: "done/{{ trigger.object.key }}" } },
       "warning: .*before there is an event",
     ],
     [{ ...s3, on: ["CREATED"] }, 'error: "on.0." .* cannot be "CREATED"'],
+    [{ ...s3, accessKeyId: "{{ secret('KEY') }}" }, 'error: "accessKeyId" is set, but "secretKeyId" is missing'],
+    [{ ...s3, type: "minio.Trigger", endpoint: "minio", secretKeyId: "x" }, 'error: .*"accessKeyId" is missing'],
+    [{ ...azure, sharedKeyAccountName: "shop" }, 'error: .*"sharedKeyAccountAccessKey" is missing'],
+    [{ ...azure, clientId: "app", clientSecret: "x" }, 'error: .*"tenantId" is missing'],
+    [{ ...s3, filter: "DIRECTORY", completeWhen: "_SUCCESS" }, "error: DIRECTORY leaves out files"],
     [{ ...s3, poll: false }, "error: .*nothing would ever fire"],
     [{ ...s3, notifications: {} }, "error: .*queueUrl"],
     [{ ...s3, regexp: "*.csv" }, "error: .*Invalid regular expression"],
@@ -64,8 +70,31 @@ describe("loading a storage trigger", () => {
     { ...s3, prefix: "in/", glob: "**/*.csv", action: "MOVE", moveTo: { key: DATED } },
     { ...s3, action: "MOVE", moveTo: { bucket: "archive", key: DATED }, when: "{{ trigger.object.size > 9 }}" },
     { ...local, action: "MOVE", moveTo: { key: `/${DATED}` } },
+    { ...s3, accessKeyId: "{{ secret('KEY') }}", secretKeyId: "{{ secret('SECRET') }}", filter: "DIRECTORY" },
+    { ...azure, sharedKeyAccountName: "shop", sasToken: "{{ secret('SAS') }}" },
     { type: "minio.Trigger", endpoint: "{{ envs.minio }}", bucket: "orders", action: "{{ envs.action }}" },
   ])("accepts %j", async (trigger) => {
     expect(await problemsOf(trigger)).toEqual([]);
+  });
+});
+
+describe.each([
+  ["accessKeyId", "secretKeyId"],
+  ["clientSecret", "tenantId"],
+])("%s without %s", (given, missing) => {
+  it("is refused at load by every type that takes it", () => {
+    const types = [...createCatalogue().values()].filter(({ config }) => given in config.shape);
+    const silent = types.filter(({ check }) => {
+      const problems: string[] = [];
+      check?.({
+        config: {},
+        given: { [given]: "x", bucket: "{{ b }}" },
+        report: ({ problem }) => problems.push(problem),
+      });
+      return !problems.some((problem) => problem.includes(`"${missing}" is missing`));
+    });
+
+    expect(types.length).toBeGreaterThan(8);
+    expect(silent.map(({ type }) => type)).toEqual([]);
   });
 });

@@ -16,8 +16,9 @@ async function compare(
   const marks = remembered
     .toSorted(byBytes)
     .map((key) => ({ key: `o/${key}`, value: `${versionOf(object(key))}\tpresent\t` }));
+  const values = new Map(marks.map(({ key, value }) => [key, value]));
   const seen = new SeenObjects({
-    get: async (keys) => new Map(marks.filter(({ key }) => keys.includes(key)).map(({ key, value }) => [key, value])),
+    get: async (keys) => new Map(keys.filter((key) => values.has(key)).map((key) => [key, values.get(key)])),
     range: async ({ after, through = "", skip = 0, limit }) =>
       marks
         .filter(({ key }) => compareKeys(key, after) > 0 && compareKeys(key, through) <= 0)
@@ -32,8 +33,8 @@ async function compare(
       yield keys.slice(start, start + pageSize).map(object);
     }
   }
-  const scope: any = { listing: { prefix: "" }, isListed: () => true, rejects: () => undefined };
-  await compareListing({ list, seekable } as any, scope, seen, {
+  const scope = { listing: { prefix: "" }, isListed: () => true, includes: () => true };
+  await compareListing({ list, seekable }, scope, seen, {
     changed: async (sightings) => void found.changed.push(...sightings.map(({ key }) => key)),
     missing: async (sightings) => void found.missing.push(...sightings.map(({ key }) => key)),
   }).catch(() => {
@@ -82,6 +83,13 @@ describe("comparing a listing with what was seen", () => {
     const { changed, missing } = await compare(listed, all, { seekable: true });
 
     expect([changed.sort(), missing.sort()]).toEqual([added, removed]);
+  });
+
+  it("takes nothing for missing in a large Data Lake folder that is listed after its neighbour", async () => {
+    const late = numbered(25_000).map((name) => `data-old/${name}`);
+    const all = ["data/a", ...late];
+
+    expect(await compare(all, all)).toMatchObject({ changed: [], missing: [] });
   });
 
   it("reports nothing as missing when the listing breaks off", async () => {

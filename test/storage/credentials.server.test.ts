@@ -64,7 +64,7 @@ describe.skipIf(lacksMinio)("S3 credentials", () => {
 
   it.each([
     [{ secretKeyId: "wrong" }, "SignatureDoesNotMatch"],
-    [{ secretKeyId: "" }, '"secretKeyId" is missing or empty'],
+    [{ secretKeyId: "{{ envs.absent ?? '' }}" }, '"secretKeyId" is missing or empty'],
     [{ bucket: "not-there" }, "NoSuchBucket"],
   ])("are named in the health when %j", async (keys, error) => {
     const watch = await watching({ ...(await s3Bucket()).trigger, ...keys });

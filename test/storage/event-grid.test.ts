@@ -17,7 +17,7 @@ async function subscribed(keys = {}) {
   });
   const url = `${tripline.api.url}/api/v1${PATH}`;
   return Object.assign(tripline, {
-    publisher: (schema: any): any =>
+    publisher: (schema: string) =>
       new EventGridPublisherClient(url, schema, new AzureKeyCredential("unused"), { allowInsecureConnection: true }),
     post: (asking: object) => tripline.api.ask(`POST ${PATH}`, { token: null, ...asking }),
     runs: () => tripline.idle().then(() => values().sort()),
@@ -123,7 +123,7 @@ describe("an Event Grid trigger", () => {
 });
 
 describe("an advanced filter", () => {
-  const holds = (event: any, filter: object, arrays = false) => passes(event, advancedFilter.parse(filter), arrays);
+  const holds = (event: object, filter: object, arrays = false) => passes(event, advancedFilter.parse(filter), arrays);
 
   it.each([
     ["NumberIn", [1, 5], 5, 2, false],

@@ -104,7 +104,7 @@ for (const { name, skip, create } of clouds) {
       const keys = { prefix: "in/", action: "MOVE", actionAt: "START", moveTo: bucket.place("done") };
       const watch = await watching({ ...bucket.trigger, ...bucket.connection(front.port), ...keys });
       await expect.poll(async () => (await watch.health()).failingSince).not.toBeNull();
-      const [{ id, flow }] = (await watch.service.query("SELECT id, flow FROM executions")) as any;
+      const [{ id, flow }] = await watch.service.query("SELECT id, flow FROM executions");
       await watch.service.service.store.commit({ kind: "stop", flow, id, state: "KILLED", reason: "Given up." });
       await watch.runs();
       await watch.poll();

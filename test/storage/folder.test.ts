@@ -1,4 +1,4 @@
-import { appendFile, mkdir, rename, symlink, utimes } from "node:fs/promises";
+import { appendFile, mkdir, rename, symlink, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { openFolder } from "../../src/connectors/object-store/folder.ts";
@@ -71,6 +71,16 @@ describe("a watched folder", () => {
     await watch.poll();
 
     expect(await watch.runs()).toEqual(["a"]);
+  });
+
+  it("names a file whose name is not UTF-8 in its health, and goes on with the others", async () => {
+    const folder = await folderBucket();
+    await writeFile(Buffer.from(folder.address("caf\xe9.csv"), "latin1"), "x");
+    await folder.put("tea.csv", "x");
+    const watch = await watching(folder.trigger);
+
+    expect(await watch.runs()).toEqual(["tea.csv"]);
+    expect((await watch.health()).lastError).toMatch(/caf.\.csv is not UTF-8/);
   });
 
   it("keeps an archived file apart from another of the same name, size and time", async () => {

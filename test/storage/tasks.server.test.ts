@@ -32,7 +32,7 @@ async function runTasks(...tasks: object[]) {
   await using service = await startService({ plugins: [makeFiles, digest] });
   await service.deploy({ tasks });
   const execution = await service.run();
-  const outputs: any = Object.fromEntries(execution.taskRuns.map(({ taskId, outputs }: any) => [taskId, outputs]));
+  const outputs = Object.fromEntries(execution.taskRuns.map(({ taskId, outputs }) => [taskId, outputs]));
   return { outputs, state: execution.state, log: execution.messages.join("\n") };
 }
 

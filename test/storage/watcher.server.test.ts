@@ -1,6 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { describe, expect, it, vi } from "vitest";
-import { everyStore } from "./support/buckets.ts";
+import { clouds, everyStore } from "./support/buckets.ts";
 import { HOLD, NOTE_CHANGE, READ, task, watching } from "./support/watching.ts";
 
 for (const { name, skip, create } of everyStore) {
@@ -233,5 +233,20 @@ for (const { name, skip, create } of everyStore) {
         "out/3/_SUCCESS",
       ]);
     });
+  });
+}
+
+for (const { name, skip, create } of clouds) {
+  it.skipIf(skip)(`fires for folder markers alone with filter DIRECTORY, on ${name}`, async () => {
+    const bucket = await create();
+    await bucket.put("in/monday/", "");
+    await bucket.put("in/a.csv", "x");
+    const keys = { prefix: "in/", filter: "DIRECTORY", on: ["CREATE", "DELETE"] };
+    const watch = await watching({ ...bucket.trigger, ...keys }, { tasks: [NOTE_CHANGE] });
+    await watch.poll();
+    await bucket.remove("in/monday/");
+    await watch.poll();
+
+    expect(await watch.runs()).toEqual(["CREATE in/monday/", "DELETE in/monday/"]);
   });
 }

@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
+import { setTimeout as pause } from "node:timers/promises";
 import type { BlobGetPropertiesResponse, BlobItem, BlobServiceClient, BlockBlobClient } from "@azure/storage-blob";
 import { TriplineError } from "../../model/problem.ts";
 import type { FileContent, Host } from "../../plugin/ports.ts";
 import { type AzureConnection, azureConnectionFields, azureServiceClient, blobEndpoint } from "../azure.ts";
 import { cachedClient, settingsOf } from "../client-cache.ts";
 import { cloudRequest, guardBody, hasStatus, type RequestLimits, TRANSFER_PATIENCE } from "../cloud-request.ts";
-import { hasOrigin, originMetadata, unquote, wholeSeconds } from "./cloud-objects.ts";
+import { hasOrigin, originMetadata, quote, unquote, wholeSeconds } from "./cloud-objects.ts";
 import {
   badKey,
   type CopySource,
@@ -20,6 +21,8 @@ import {
   type WriteOptions,
 } from "./object-store.ts";
 import { wholeOrParts } from "./parts.ts";
+
+const COPY_POLL_MS = 1000;
 
 export async function openAzureBlob(
   host: Host,
@@ -63,8 +66,13 @@ class AzureBlobStore implements ObjectStore {
 
   async findKept(object: StoredObject): Promise<StoredObject | undefined> {
     try {
-      const { value: page } = await this.pages({ prefix: object.key, includeVersions: true }).next();
-      return page?.find((kept) => kept.versionId && kept.key === object.key && versionOf(kept) === versionOf(object));
+      // Oldest first, and a page may be short or empty, so the version can be on any of them.
+      for await (const page of this.pages({ prefix: object.key, includeVersions: true })) {
+        const versions = page.filter(({ key }) => key === object.key);
+        const kept = versions.find((each) => each.versionId && versionOf(each) === versionOf(object));
+        if (kept || versions.length < page.length) return kept;
+      }
+      return undefined;
     } catch (error) {
       // Data Lake accounts keep no versions, and refuse the question.
       if (hasStatus(error, 400, 403, 409)) return undefined;
@@ -125,23 +133,18 @@ class AzureBlobStore implements ObjectStore {
     const from = `az://${bucket}/${object.key}`;
     const source = await this.properties(bucket, object.key, object.versionId);
     if (!source || unquote(source.etag) !== object.etag) throw versionGone(from);
+    const sourceBlob = this.blob(bucket, object.key, object.versionId);
     const options = {
       metadata: { ...source.metadata, ...(archiveOf && originMetadata(archiveOf)) },
       sourceConditions: matching(object.etag),
       conditions: archiveOf && !taken ? { ifNoneMatch: "*" } : matching(taken && unquote(taken.etag)),
-      intervalInMs: 1000,
+      tags: source.tagCount ? await this.tagsOf(sourceBlob) : undefined,
     };
-    const { url } = this.blob(bucket, object.key, object.versionId);
     const target = this.blob(this.bucket, key);
-    const action = `copy ${from} to ${this.address(key)}`;
-    const copying = await cloudRequest(action, this.transferLimits, (abortSignal) =>
-      target.beginCopyFromURL(url, { ...options, abortSignal }),
+    const copying = await cloudRequest(`copy ${from} to ${this.address(key)}`, this.transferLimits, (abortSignal) =>
+      target.beginCopyFromURL(sourceBlob.url, { ...options, abortSignal }),
     );
-    while (!copying.isDone()) {
-      await new Promise((resolve) => setTimeout(resolve, options.intervalInMs));
-      await cloudRequest(action, this.limits, (abortSignal) => copying.poll({ abortSignal }));
-    }
-    await cloudRequest(action, this.limits, () => copying.pollUntilDone());
+    if (!copying.isDone()) await this.copyFinished(key);
     return true;
   }
 
@@ -163,6 +166,32 @@ class AzureBlobStore implements ObjectStore {
     );
   }
 
+  // The SDK's own poller waits for ever on a copy that was aborted or overwritten.
+  private async copyFinished(key: string): Promise<void> {
+    for (;;) {
+      const { copyStatus = "removed", copyStatusDescription = "" } = (await this.properties(this.bucket, key)) ?? {};
+      if (copyStatus === "success") return;
+      if (copyStatus !== "pending") {
+        throw new TriplineError("storage.copy-failed", {
+          problem: `Azure's copy to ${this.address(key)} ended as ${copyStatus}. ${copyStatusDescription}`.trim(),
+          kind: "unavailable",
+        });
+      }
+      await pause(COPY_POLL_MS, undefined, { signal: this.limits.signal });
+    }
+  }
+
+  /** A copy does not bring them along. They take a permission that the usual roles lack, and a move must work without. */
+  private async tagsOf(blob: BlockBlobClient): Promise<Record<string, string> | undefined> {
+    try {
+      const action = `read the tags of az://${blob.containerName}/${blob.name}`;
+      return (await cloudRequest(action, this.limits, (abortSignal) => blob.getTags({ abortSignal }))).tags;
+    } catch (error) {
+      if (hasStatus(error, 403)) return undefined;
+      throw error;
+    }
+  }
+
   private async *pages(query: {
     prefix: string;
     delimiter?: string;
@@ -173,8 +202,9 @@ class AzureBlobStore implements ObjectStore {
     let continuationToken: string | undefined;
     do {
       const page = await cloudRequest(`list ${this.address(prefix)}`, this.limits, async (abortSignal) => {
-        // Only its metadata tells a Data Lake folder from an empty file.
-        const options = { prefix: prefix || undefined, includeMetadata: true, includeVersions, abortSignal };
+        // Only its metadata tells a Data Lake folder from an empty file, and only its copy's status an unfinished blob.
+        const details = { includeMetadata: true, includeCopy: true, includeVersions };
+        const options = { ...details, prefix: prefix || undefined, abortSignal };
         const blobs = delimiter ? container.listBlobsByHierarchy(delimiter, options) : container.listBlobsFlat(options);
         const { value } = await blobs.byPage({ continuationToken }).next();
         return value as { segment: { blobItems: BlobItem[] }; continuationToken?: string };
@@ -204,15 +234,14 @@ class AzureBlobStore implements ObjectStore {
       );
     } catch (error) {
       if (isOtherVersion(error)) return undefined;
-      if (hasStatus(error, 400) && /^(InvalidUri|OutOfRangeInput)$/.test(error.reason ?? ""))
-        throw badKey(address, error);
-      throw error;
+      const isBadName = hasStatus(error, 400) && /^(InvalidUri|OutOfRangeInput)$/.test(error.reason ?? "");
+      throw isBadName ? badKey(address, error) : error;
     }
   }
 }
 
 function matching(etag: string | undefined): { ifMatch?: string } {
-  return { ifMatch: etag && `"${etag}"` };
+  return { ifMatch: quote(etag) };
 }
 
 // A lease also gives 412, and a missing container 404. Neither says anything about the blob.
@@ -231,7 +260,8 @@ function listedBlob({ name, properties, metadata, versionId }: Omit<BlobItem, "d
   return {
     key: name,
     etag: unquote(properties.etag),
-    size: properties.contentLength ?? 0,
+    // A blob that is still being copied to has no content to read yet, whatever length it claims.
+    size: properties.copyStatus === "pending" ? 0 : (properties.contentLength ?? 0),
     modifiedAt: wholeSeconds(properties.lastModified),
     isFolder: name.endsWith("/") || metadata?.hdi_isfolder === "true",
     versionId,
@@ -241,8 +271,7 @@ function listedBlob({ name, properties, metadata, versionId }: Omit<BlobItem, "d
 }
 
 function fetchedBlob(name: string, reply: Omit<BlobGetPropertiesResponse, "_response">): StoredObject {
-  const { etag = "", lastModified = new Date(0), contentType, metadata, versionId } = reply;
-  // A blob that is still being copied to has no content to read yet.
-  const contentLength = reply.copyStatus === "pending" ? 0 : reply.contentLength;
-  return listedBlob({ name, properties: { etag, lastModified, contentLength, contentType }, metadata, versionId });
+  const { etag = "", lastModified = new Date(0), contentLength, contentType, copyStatus, metadata, versionId } = reply;
+  const properties = { etag, lastModified, contentLength, contentType, copyStatus };
+  return listedBlob({ name, properties, metadata, versionId });
 }

@@ -4,6 +4,10 @@ import { type StoredObject, versionOf } from "./object-store.ts";
 // A copy may get another ETag, so it says in its metadata which version it was made from.
 const ORIGIN = "tripline_origin";
 
+export function quote(etag: string | undefined): string | undefined {
+  return etag && `"${etag}"`;
+}
+
 export function unquote(etag = ""): string {
   return etag.startsWith('"') ? etag.slice(1, -1) : etag;
 }

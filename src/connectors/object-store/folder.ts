@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { type BigIntStats, constants, createReadStream } from "node:fs";
+import { type BigIntStats, constants, createReadStream, existsSync } from "node:fs";
 import { copyFile, link, lstat, mkdir, open, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Readable } from "node:stream";
@@ -38,11 +38,13 @@ class FolderStore implements ObjectStore {
 
   async *list(listing: Listing = {}): AsyncGenerator<StoredObject[]> {
     await this.requireFolder();
-    // A subfolder that cannot be read fails the listing only after the others have been listed.
+    // A file or subfolder that cannot be read fails the listing only after the others have been listed.
     const errors: unknown[] = [];
+    const statListed = async (key: string): Promise<StoredObject | undefined> =>
+      statFile(key, this.address(key)).catch((error) => void errors.push(error));
     for await (const keys of this.walk("", listing, errors)) {
       for (const page of slices(keys, PAGE_SIZE)) {
-        const files = await Promise.all(page.map((key) => statFile(key, this.address(key))));
+        const files = await Promise.all(page.map(statListed));
         yield files.filter((file) => file !== undefined);
       }
     }
@@ -136,6 +138,7 @@ class FolderStore implements ObjectStore {
       .sort(compareKeys);
     let files: string[] = [];
     for (const key of keys) {
+      if (key.includes("\ufffd") && !existsSync(this.address(key))) errors.push(unreadableName(this.address(key)));
       if (key.endsWith("/")) {
         yield files;
         files = [];
@@ -157,6 +160,14 @@ class FolderStore implements ObjectStore {
       });
     }
   }
+}
+
+/** Node puts U+FFFD for the bytes of a name that are not UTF-8, and under that name there is no file. */
+function unreadableName(path: string): TriplineError {
+  return new TriplineError("storage.unreadable-name", {
+    problem: `The name of ${path} is not UTF-8, so it cannot be opened.`,
+    fix: "Rename it. The other files are not held up.",
+  });
 }
 
 function ignoreMissing(error: NodeJS.ErrnoException): undefined {

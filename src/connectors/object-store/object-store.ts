@@ -21,7 +21,7 @@ export interface StoredObject {
 
 export interface Listing {
   prefix?: string;
-  /** Leaves out keys that hold this text after the prefix. */
+  /** Lets the store leave out keys that hold this text after the prefix. */
   delimiter?: string;
   /** Start after this key. Only for a store that is `seekable`. */
   after?: string;

@@ -1,10 +1,13 @@
+import { hash } from "node:crypto";
 import type { Readable } from "node:stream";
 import type * as S3 from "@aws-sdk/client-s3";
+import { TriplineError } from "../../model/problem.ts";
 import type { FileContent, Host } from "../../plugin/ports.ts";
 import { FALLBACK_REGION } from "../aws.ts";
 import { cloudRequest, guardBody, hasStatus, type RequestLimits, TRANSFER_PATIENCE } from "../cloud-request.ts";
 import { mapInParallel } from "../in-parallel.ts";
-import { hasOrigin, originMetadata, unquote, wholeSeconds } from "./cloud-objects.ts";
+import { folderOf } from "./archive.ts";
+import { originMetadata, quote, unquote } from "./cloud-objects.ts";
 import {
   badKey,
   type CopySource,
@@ -19,6 +22,7 @@ import {
 } from "./object-store.ts";
 import { PARTS_AT_ONCE, partSizeFor, type SendParts, wholeOrParts } from "./parts.ts";
 import { type S3Connection, s3Client } from "./s3-connection.ts";
+import { copySourcePath, fetchedObject, isArchiveOf, listedObject } from "./s3-objects.ts";
 
 // One request may copy 5 GB, but smaller ones end within their deadline and run side by side.
 const COPY_PART_SIZE = 256 * 1024 * 1024;
@@ -36,14 +40,10 @@ export async function openS3(
   return new S3Store(client, connection, bucket, { timeout: connection.requestTimeout, signal });
 }
 
-/** How S3 writes a key in listings and notifications. Throws a URIError on a broken escape. */
-export function decodeS3Key(encoded: string): string {
-  return /[%+]/.test(encoded) ? decodeURIComponent(encoded.replaceAll("+", " ")) : encoded;
-}
-
 class S3Store implements ObjectStore {
   readonly seekable: boolean;
   readonly isArchiveOf = isArchiveOf;
+  private readonly isDirectoryBucket: boolean;
   private readonly where: Pick<S3.HeadObjectRequest, "Bucket" | "RequestPayer" | "ExpectedBucketOwner">;
   private readonly transferLimits: RequestLimits;
 
@@ -53,8 +53,9 @@ class S3Store implements ObjectStore {
     readonly bucket: string,
     private readonly limits: RequestLimits,
   ) {
-    // Directory buckets list in no order.
-    this.seekable = !bucket.endsWith("--x-s3");
+    // The second ending is that of an access point to one.
+    this.isDirectoryBucket = /--xa?-s3$/.test(bucket);
+    this.seekable = !this.isDirectoryBucket;
     this.where = {
       Bucket: bucket,
       RequestPayer: requestPayer ? "requester" : undefined,
@@ -68,11 +69,13 @@ class S3Store implements ObjectStore {
   }
 
   async *list({ prefix = "", delimiter, after }: Listing = {}): AsyncGenerator<StoredObject[]> {
+    // A directory bucket lists only whole folders, in no order, and knows no delimiter but the slash.
+    const range = this.isDirectoryBucket
+      ? { Prefix: folderOf(prefix), Delimiter: delimiter === "/" ? delimiter : undefined }
+      : { Prefix: prefix, Delimiter: delimiter, StartAfter: after };
     const request: S3.ListObjectsV2Request = {
       ...this.where,
-      Prefix: prefix,
-      Delimiter: delimiter,
-      StartAfter: after,
+      ...range,
       // XML cannot carry every character that a key can.
       EncodingType: "url",
     };
@@ -80,7 +83,9 @@ class S3Store implements ObjectStore {
       const page = await cloudRequest(`list ${this.address(prefix)}`, this.limits, (abortSignal) =>
         this.client.listObjectsV2(request, { abortSignal }),
       );
-      yield (page.Contents ?? []).map((entry) => listedObject(entry, page.EncodingType));
+      const objects = (page.Contents ?? []).map((entry) => listedObject(entry, page.EncodingType));
+      yield range.Prefix === prefix ? objects : objects.filter(({ key }) => key.startsWith(prefix));
+      if (page.IsTruncated && !page.NextContinuationToken) throw cutShort(this.address(prefix));
       request.ContinuationToken = page.IsTruncated ? page.NextContinuationToken : undefined;
     } while (request.ContinuationToken);
   }
@@ -128,17 +133,22 @@ class S3Store implements ObjectStore {
     const creation: Creation = {
       ContentType: options.contentType,
       Metadata: options.metadata,
-      Tagging: options.tags && new URLSearchParams(options.tags).toString(),
+      Tagging: options.tags && tagging(Object.entries(options.tags)),
       StorageClass: options.tier as S3.StorageClass | undefined,
       ACL: options.acl as S3.ObjectCannedACL | undefined,
     };
+    // A bucket with Object Lock takes nothing without a digest, and a directory bucket takes none of this kind.
+    const payload = (Body: Buffer): Pick<S3.PutObjectCommandInput, "Body" | "ContentMD5"> => ({
+      Body,
+      ContentMD5: this.isDirectoryBucket ? undefined : hash("md5", Body, "base64"),
+    });
     const body = await wholeOrParts(content, options.size);
     const reply = Buffer.isBuffer(body)
       ? await cloudRequest(action, this.transferLimits, (abortSignal) =>
-          this.client.putObject({ ...this.where, ...creation, Key: key, Body: body }, { abortSignal }),
+          this.client.putObject({ ...this.where, ...creation, ...payload(body), Key: key }, { abortSignal }),
         )
-      : await this.assemble({ action, key, creation, parts: body }, async (part, Body, abortSignal) => {
-          return (await this.client.uploadPart({ ...part, Body }, { abortSignal })).ETag;
+      : await this.assemble({ action, key, creation, parts: body }, async (part, bytes, abortSignal) => {
+          return (await this.client.uploadPart({ ...part, ...payload(bytes) }, { abortSignal })).ETag;
         });
     return { etag: unquote(reply.ETag), versionId: reply.VersionId };
   }
@@ -168,6 +178,8 @@ class S3Store implements ObjectStore {
         this.client.copyObject({ ...request, MetadataDirective: "REPLACE" }, { abortSignal }),
       );
     } else {
+      // Unlike a whole copy, one in parts does not bring the tags along.
+      if (head.TagCount) creation.Tagging = await this.taggingOf({ bucket, object });
       const parts: SendParts<string> = (send) => mapInParallel(byteRanges(object.size), PARTS_AT_ONCE, send);
       await this.assemble({ action, key, creation, parts, IfNoneMatch }, async (part, CopySourceRange, abortSignal) => {
         const reply = await this.client.uploadPartCopy({ ...part, ...source, CopySourceRange }, { abortSignal });
@@ -217,6 +229,13 @@ class S3Store implements ObjectStore {
     }
   }
 
+  private async taggingOf({ bucket: Bucket, object: { key: Key, versionId: VersionId } }: CopySource): Promise<string> {
+    const { TagSet = [] } = await cloudRequest(`read the tags of s3://${Bucket}/${Key}`, this.limits, (abortSignal) =>
+      this.client.getObjectTagging({ ...this.where, Bucket, Key, VersionId }, { abortSignal }),
+    );
+    return tagging(TagSet.map(({ Key = "", Value = "" }) => [Key, Value]));
+  }
+
   /** Makes an object from parts, each sent by `sendPart`, which gives the part's ETag. */
   private async assemble<Part>(
     plan: {
@@ -252,39 +271,16 @@ class S3Store implements ObjectStore {
   }
 }
 
-// On S3, unlike Azure, an equal ETag means equal content.
-function isArchiveOf(candidate: StoredObject, original: StoredObject): boolean {
-  return (candidate.etag === original.etag && candidate.size === original.size) || hasOrigin(candidate, original);
+function tagging(tags: [name: string, value: string][]): string {
+  return new URLSearchParams(tags).toString();
 }
 
-function quote(etag: string | undefined): string | undefined {
-  return etag && `"${etag}"`;
-}
-
-function listedObject({ Key = "", ETag, Size = 0, LastModified, Owner }: S3._Object, encoding?: string): StoredObject {
-  const key = encoding === "url" ? decodeS3Key(Key) : Key;
-  return {
-    key,
-    etag: unquote(ETag),
-    size: Size,
-    modifiedAt: wholeSeconds(LastModified),
-    isFolder: key.endsWith("/"),
-    owner: Owner && { id: Owner.ID, displayName: Owner.DisplayName },
-  };
-}
-
-function fetchedObject(key: string, head: S3.HeadObjectOutput): StoredObject {
-  return {
-    ...listedObject({ Key: key, ETag: head.ETag, Size: head.ContentLength, LastModified: head.LastModified }),
-    versionId: head.VersionId === "null" ? undefined : head.VersionId,
-    contentType: head.ContentType,
-    metadata: head.Metadata,
-  };
-}
-
-function copySourcePath({ bucket, object: { key, versionId } }: CopySource): string {
-  const path = `${bucket}/${key.split("/").map(encodeURIComponent).join("/")}`;
-  return versionId ? `${path}?versionId=${encodeURIComponent(versionId)}` : path;
+function cutShort(address: string): TriplineError {
+  return new TriplineError("storage.listing-cut-short", {
+    problem: `The store says that ${address} holds more objects, but not how to list them.`,
+    fix: "Check that it supports ListObjectsV2.",
+    kind: "unavailable",
+  });
 }
 
 function* byteRanges(size: number): Generator<string> {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkAzureConnection } from "../../connectors/azure.ts";
 import { Factory, factoryFields, unnamedFactory } from "../../connectors/data-factory.ts";
 import { defineControl } from "../../plugin/control.ts";
 import { deferred, duration, typedValue } from "../../plugin/fields.ts";
@@ -46,7 +47,9 @@ export const createRun = defineControl({
     },
   ],
   onRestart: "afresh",
-  check({ given, report }) {
+  check(context) {
+    const { given, report } = context;
+    checkAzureConnection(context);
     if (given.workspaceName ?? (given.subscriptionId && given.resourceGroupName && given.factoryName)) return;
     const { code, problem, fix = "" } = unnamedFactory();
     report({ code, path: [], problem, fix });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkAwsConnection } from "../../connectors/aws.ts";
 import { openSqs } from "../../connectors/sqs.ts";
 import { SqsPoll, sqsPollConfig } from "../../connectors/sqs-reading.ts";
 import { describeError, TriplineError } from "../../model/problem.ts";
@@ -17,6 +18,7 @@ export const sqsConsume = defineTask({
   examples: [
     { title: "Empty a queue", config: { queueUrl: "https://sqs.eu-central-1.amazonaws.com/123456789012/orders" } },
   ],
+  check: checkAwsConnection,
 
   async run({ config, host, files, signal, once, log }) {
     const poll = new SqsPoll(await openSqs(host, config, config.queueUrl, signal), config, host);

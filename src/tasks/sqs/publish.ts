@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
+import { checkAwsConnection } from "../../connectors/aws.ts";
 import { anyValue, messagesField, messagesIn } from "../../connectors/message-source.ts";
 import { type OutgoingMessage, openSqs } from "../../connectors/sqs.ts";
 import { sqsQueueConfig } from "../../connectors/sqs-reading.ts";
@@ -33,6 +34,7 @@ export const sqsPublish = defineTask({
       },
     },
   ],
+  check: checkAwsConnection,
 
   async run({ config, host, files, info, signal }) {
     async function* outgoing(): AsyncGenerator<OutgoingMessage> {

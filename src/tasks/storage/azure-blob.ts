@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type AzureConnection, azureConnectionFields } from "../../connectors/azure.ts";
+import { type AzureConnection, azureConnectionFields, checkAzureConnection } from "../../connectors/azure.ts";
 import { openAzureBlob } from "../../connectors/object-store/azure-blob.ts";
 import { blobView, recordOf } from "../../connectors/object-store/object-data.ts";
 import type { ObjectStore, StoredObject } from "../../connectors/object-store/object-store.ts";
@@ -17,6 +17,8 @@ const blob = blobView.schema.describe("The blob.");
 const blobs = z.array(blobView.schema).describe("The blobs.");
 const account = { endpoint: "https://shop.blob.core.windows.net" };
 
+const defineBlobTask: typeof defineTask = (task) => defineTask({ ...task, check: checkAzureConnection });
+
 function open({ host, config, signal }: TaskContext<AzureConnection>, container: string): Promise<ObjectStore> {
   return openAzureBlob(host, config, container, signal);
 }
@@ -25,7 +27,7 @@ function shown(store: ObjectStore, object: StoredObject, uri?: string): Data {
   return blobView.show(store.bucket, { ...recordOf(object), uri });
 }
 
-export const blobUpload = defineTask({
+export const blobUpload = defineBlobTask({
   type: "azure.storage.blob.Upload",
   summary: "Uploads one file or several to Azure Blob Storage.",
   config: z.strictObject({
@@ -55,7 +57,7 @@ export const blobUpload = defineTask({
   },
 });
 
-export const blobDownload = defineTask({
+export const blobDownload = defineBlobTask({
   type: "azure.storage.blob.Download",
   summary: "Downloads a blob. The file is `blob.uri`.",
   config: z.strictObject({ container, name, ...azureConnectionFields }),
@@ -68,7 +70,7 @@ export const blobDownload = defineTask({
   },
 });
 
-export const blobList = defineTask({
+export const blobList = defineBlobTask({
   type: "azure.storage.blob.List",
   summary: "Lists blobs.",
   config: z.strictObject({ container, ...actions.listFields, filter, ...azureConnectionFields }),
@@ -81,7 +83,7 @@ export const blobList = defineTask({
   },
 });
 
-export const blobDownloads = defineTask({
+export const blobDownloads = defineBlobTask({
   type: "azure.storage.blob.Downloads",
   summary: "Downloads the blobs that match, then moves or deletes them.",
   config: z.strictObject({
@@ -114,7 +116,7 @@ export const blobDownloads = defineTask({
   },
 });
 
-export const blobCopy = defineTask({
+export const blobCopy = defineBlobTask({
   type: "azure.storage.blob.Copy",
   summary: "Copies or moves a blob within its account.",
   config: z.strictObject({
@@ -140,7 +142,7 @@ export const blobCopy = defineTask({
   },
 });
 
-export const blobDelete = defineTask({
+export const blobDelete = defineBlobTask({
   type: "azure.storage.blob.Delete",
   summary: "Deletes a blob.",
   config: z.strictObject({ container, name, ...azureConnectionFields }),
@@ -154,7 +156,7 @@ export const blobDelete = defineTask({
   },
 });
 
-export const blobDeleteList = defineTask({
+export const blobDeleteList = defineBlobTask({
   type: "azure.storage.blob.DeleteList",
   summary: "Deletes the blobs that match.",
   config: z.strictObject({ container, ...actions.deleteListFields, filter, ...azureConnectionFields }),

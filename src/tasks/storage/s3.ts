@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkAwsConnection } from "../../connectors/aws.ts";
 import { s3View } from "../../connectors/object-store/object-data.ts";
 import type { ObjectStore } from "../../connectors/object-store/object-store.ts";
 import { openS3 } from "../../connectors/object-store/s3.ts";
@@ -109,10 +110,8 @@ const TASKS = {
         const { etag: eTag, size: contentLength, contentType, metadata } = object;
         return { uri, eTag, contentLength, contentType, metadata, versionId: object.versionId };
       }
-      if (
-        (selection.prefix ?? selection.regexp ?? selection.glob ?? selection.suffix ?? selection.delimiter) ===
-        undefined
-      ) {
+      const { prefix, suffix, glob, regexp, delimiter } = selection;
+      if ([prefix, suffix, glob, regexp, delimiter].every((filter) => filter === undefined)) {
         throw new TaskError("storage.nothing-named", {
           problem: "No object is named.",
           fix: 'Set "key", or a filter such as "prefix".',
@@ -235,6 +234,7 @@ function tasksFor<Fields extends z.ZodRawShape>(service: Service<Fields>): Recor
       config: z.strictObject({ ...config, ...(service.fields as z.ZodRawShape) }),
       output,
       examples: [{ ...example, config: { ...example.config, ...service.example } }],
+      check: checkAwsConnection,
       run(context) {
         const connection = service.connection(context.config as z.output<z.ZodObject<Fields>>);
         return run(context, (bucket) => openS3(context.host, connection, bucket, context.signal), connection);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkAwsConnection } from "../../connectors/aws.ts";
 import { openSqs } from "../../connectors/sqs.ts";
 import { type Round, SqsPoll, sqsPollConfig } from "../../connectors/sqs-reading.ts";
 import { duration } from "../../plugin/fields.ts";
@@ -20,6 +21,7 @@ export const sqsTrigger = defineTrigger({
       config: { queueUrl: "https://sqs.eu-central-1.amazonaws.com/123456789012/orders", maxRecords: 500 },
     },
   ],
+  check: checkAwsConnection,
   concurrent: false,
   source: ({ queueUrl }) => queueUrl,
   pollInterval: ({ interval }) => interval,

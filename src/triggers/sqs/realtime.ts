@@ -1,5 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { z } from "zod";
+import { checkAwsConnection } from "../../connectors/aws.ts";
 import { openSqs, type SqsMessage } from "../../connectors/sqs.ts";
 import { readBody, sqsReadConfig } from "../../connectors/sqs-reading.ts";
 import { duration } from "../../plugin/fields.ts";
@@ -26,6 +27,7 @@ export const sqsRealtimeTrigger = defineTrigger({
       config: { queueUrl: "https://sqs.eu-central-1.amazonaws.com/123456789012/orders", serdeType: "JSON" },
     },
   ],
+  check: checkAwsConnection,
   concurrent: true,
   listensOnEveryNode: true,
   source: ({ queueUrl }) => queueUrl,

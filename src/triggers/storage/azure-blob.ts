@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { azureAccountOf, azureConnectionFields } from "../../connectors/azure.ts";
+import { azureAccountOf, azureConnectionFields, checkAzureConnection } from "../../connectors/azure.ts";
 import { openAzureQueue } from "../../connectors/azure-queue.ts";
 import { openAzureBlob } from "../../connectors/object-store/azure-blob.ts";
 import { blobView } from "../../connectors/object-store/object-data.ts";
@@ -50,6 +50,7 @@ export const azureBlobTrigger = defineWatcher({
       },
     },
   ],
+  check: checkAzureConnection,
   view: blobView,
   listName: "blobs",
   notifications: blobNotifications,

@@ -42,6 +42,10 @@ function* keyProblems(known: Partial<Watch>, { action, moveTo, notifications }: 
     const fix = "Set action: MOVE.";
     yield { code: "storage.unused-destination", severity: "warning", path: ["moveTo"], problem, fix };
   }
+  if (known.filter === "DIRECTORY" && known.completeWhen !== undefined) {
+    const problem = 'DIRECTORY leaves out files, and the marker that "completeWhen" names is one.';
+    yield { code: "storage.deaf", path: ["filter"], problem, fix: 'Remove "filter".' };
+  }
   if (known.poll === false && notifications === undefined) {
     const problem = "With neither listings nor notifications, nothing would ever fire.";
     yield { code: "storage.deaf", path: ["poll"], problem, fix: 'Add "notifications", or remove "poll".' };

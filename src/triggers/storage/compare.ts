@@ -6,7 +6,8 @@ import { isSeen, type KeyRange, rangeBelow, type SeenObjects } from "./seen.ts";
 // One short of ten full pages: the tenth then shows the first key of the next range, and no eleventh is needed.
 const MARKS_PER_RANGE = 9999;
 const RANGES_AT_ONCE = 10;
-const MOST_MISSING = 20_000;
+// Past this, keys that a store lists out of order (a directory bucket, a Data Lake account) each cost a direct look.
+const MOST_MISSING = 250_000;
 
 /** A key as the store showed it (`object`, absent if it was not there) and as we remember it. */
 export interface Sighting {
@@ -67,8 +68,8 @@ export async function compareListing(
     }
   }
 
-  function isChanged({ key, object, mark }: Sighting): boolean {
-    return object !== undefined && !isSeen(mark, object) && !object.isFolder && !scope.rejects(key);
+  function isChanged({ object, mark }: Sighting): boolean {
+    return object !== undefined && !isSeen(mark, object) && scope.includes(object);
   }
 
   async function compareRange({ after, through }: KeyRange): Promise<void> {

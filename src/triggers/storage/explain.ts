@@ -4,7 +4,7 @@ import type { Explanation, TriggerContext } from "../../plugin/trigger.ts";
 import { look } from "./looks.ts";
 import { scopeOf } from "./scope.ts";
 import { isSeen, readSeen, SeenObjects } from "./seen.ts";
-import { lists, objectsPerExecution, type Watch } from "./watch.ts";
+import { isHeldBack, lists, objectsPerExecution, type Watch } from "./watch.ts";
 
 type Finding = Pick<Explanation, "reason" | "pending">;
 
@@ -22,7 +22,7 @@ export async function explain(context: TriggerContext<unknown>, watch: Watch, ad
   const mention = firesWithFolder || objectsPerExecution(watch) > 1 ? `"key":${JSON.stringify(key)}` : undefined;
   const mark = (await new SeenObjects(context.marks).get([key])).get(key);
   try {
-    const { object } = await look(await watch.open(context.host, watch.bucket), { key, mark });
+    const { object } = await look(await watch.open(context.host, watch.bucket), watch, { key, mark });
     const finding = object && rejection ? { reason: rejection } : findingOn(object, mark, watch);
     return { covered: true, mention, ...finding };
   } catch (error) {
@@ -32,12 +32,11 @@ export async function explain(context: TriggerContext<unknown>, watch: Watch, ad
 
 function findingOn(object: StoredObject | undefined, mark: string | undefined, watch: Watch): Finding {
   const seen = readSeen(mark);
-  if (!object) return { reason: "There is no such object now." };
+  if (!object) return { reason: `There is no such ${watch.filter === "DIRECTORY" ? "folder marker" : "object"} now.` };
   if (!isSeen(mark, object))
     return { pending: true, reason: `Its current version has not been seen yet. ${nextChance(watch)}` };
   if (seen?.state === "leaving") return { reason: "It is being moved or deleted." };
-  if (object.size === 0 && watch.ignoreEmpty && !watch.completeWhen)
-    return { reason: "It is empty, and will fire if it gains content." };
+  if (isHeldBack(watch, object)) return { reason: "It is empty, and will fire if it gains content." };
   if (seen?.note || watch.existing === "FIRE")
     return { reason: "Its current version has been seen, and fires no more." };
   return { reason: "It was there when the trigger first started, and `existing` is SKIP." };

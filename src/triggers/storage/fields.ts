@@ -16,7 +16,6 @@ export const watchFields = {
     .default("FIRE")
     .describe("Whether what was there when the trigger first started fires too."),
   ignoreEmpty: z.boolean().default(true).describe("Holds back objects of zero bytes until they gain content."),
-  filter: z.enum(["FILES", "BOTH"]).optional().describe("Has no effect: folder markers never fire."),
   maxFiles: z.int().min(1).default(1).describe("Most objects in one execution. The rest go into further ones."),
   maxKeys: z.int().min(1).optional().describe("Caps `maxFiles`. Every object is still listed."),
   completeWhen: z
@@ -36,6 +35,10 @@ export const watchFields = {
 
 /** The keys of a trigger on a cloud store, which can also be told of changes. */
 export const cloudFields = {
+  filter: z
+    .enum(["FILES", "DIRECTORY", "BOTH"])
+    .optional()
+    .describe("DIRECTORY fires for folder markers in place of files. Otherwise they never fire."),
   interval: duration().optional().describe("Time between listings: PT1M, or PT15M with `notifications`."),
   poll: z.boolean().default(true).describe("False ends the listings, so that a lost notification is a lost event."),
 };

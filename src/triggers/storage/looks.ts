@@ -3,26 +3,30 @@ import { mapInParallel } from "../../connectors/in-parallel.ts";
 import { currentVersion, type ObjectStore } from "../../connectors/object-store/object-store.ts";
 import type { Sighting } from "./compare.ts";
 import { lastSeen, readSeen } from "./seen.ts";
+import { isWatchedKind, type Watch } from "./watch.ts";
 
 export const LOOKS_AT_ONCE = 32;
 
 /** Asks the store about a key. The mark was read earlier, so what the store shows is never older than it. */
-export async function look(store: ObjectStore, { key, mark }: Sighting): Promise<Sighting> {
+export async function look(store: ObjectStore, watch: Watch, { key, mark }: Sighting): Promise<Sighting> {
   const seen = readSeen(mark);
   const object = await currentVersion(store, key, seen && lastSeen(key, seen));
-  return { key, mark, object: object?.isFolder ? undefined : object };
+  return { key, mark, object: object && isWatchedKind(watch, object) ? object : undefined };
 }
 
 /** Many looks, among which one object that may not be looked at does not hold up the others. */
 export class Looks {
   private refusal: unknown;
 
-  constructor(private readonly store: ObjectStore) {}
+  constructor(
+    private readonly store: ObjectStore,
+    private readonly watch: Watch,
+  ) {}
 
   /** Leaves out the keys that the store refuses to show. */
   async at(sightings: Sighting[]): Promise<Sighting[]> {
     const looks = await mapInParallel(sightings, LOOKS_AT_ONCE, (sighting) =>
-      look(this.store, sighting).catch((error) => this.putOff(error)),
+      look(this.store, this.watch, sighting).catch((error) => this.putOff(error)),
     );
     return looks.filter((each) => each !== undefined);
   }

@@ -45,7 +45,7 @@ export class Recorder {
 
   constructor(private readonly watching: Watching) {
     this.seen = new SeenObjects(watching.context.marks);
-    this.looks = new Looks(watching.store);
+    this.looks = new Looks(watching.store, watching.watch);
   }
 
   /** Stores what the sightings mean, except for changes that do not yet fill an execution. */
@@ -155,7 +155,7 @@ export class Recorder {
     const others = data.objects.filter((member) => member !== fired);
     const marks = await this.seen.get(others.map(({ key }) => key));
     const inherited = await mapInParallel(others, LOOKS_AT_ONCE, async (member) =>
-      inherit(store, id, member, await look(store, { key: member.key, mark: marks.get(member.key) })),
+      inherit(store, id, member, await look(store, watch, { key: member.key, mark: marks.get(member.key) })),
     );
     return this.propose([firing, ...inherited.filter((other) => other !== undefined)], { supersedes: id });
   }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkAwsConnection } from "../../connectors/aws.ts";
 import { s3View } from "../../connectors/object-store/object-data.ts";
 import { openS3 } from "../../connectors/object-store/s3.ts";
 import {
@@ -77,6 +78,7 @@ export const s3Trigger = defineWatcher({
       },
     },
   ],
+  check: checkAwsConnection,
   view: s3View,
   notifications: s3Notifications,
   watch: (config) => watchBucket(config, config),
@@ -98,6 +100,7 @@ export const minioTrigger = defineWatcher({
       },
     },
   ],
+  check: checkAwsConnection,
   view: s3View,
   notifications: s3Notifications,
   watch: (config) => watchBucket(config, minioAsS3(config)),

@@ -1,9 +1,9 @@
 import { asFolder, folderOf } from "../../connectors/object-store/archive.ts";
-import type { Listing } from "../../connectors/object-store/object-store.ts";
+import type { Listing, StoredObject } from "../../connectors/object-store/object-store.ts";
 import { selectionOf } from "../../connectors/object-store/selection.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { fitsIndex, MAX_INDEXED_BYTES } from "../../model/storable-key.ts";
-import { destinations, type Watch } from "./watch.ts";
+import { destinations, isWatchedKind, type Watch } from "./watch.ts";
 
 const UNFINISHED_FILE = /(^|\/)\.|\.(part|tmp)$/i;
 
@@ -14,6 +14,8 @@ export interface Scope {
   readonly base: string;
   /** For the objects that are tracked and fire: with `completeWhen`, the markers alone. */
   rejects(key: string): string | undefined;
+  /** Whether a listed object is one that is tracked. */
+  includes(object: StoredObject): boolean;
   /** For the objects that an execution may be given. */
   rejectsFile(key: string): string | undefined;
   /** Whether a listing shows this key if it exists, so that its absence from one means something. */
@@ -38,7 +40,7 @@ export function scopeOf(watch: Watch): Scope {
     const archive = except.find((folder) => key.startsWith(folder));
     if (archive) return `It is in "${archive}", where this trigger moves what it has handled.`;
     if (!fitsIndex(key)) return `Its key is longer than ${MAX_INDEXED_BYTES} bytes.`;
-    if (key.endsWith("/")) return "It is a folder marker.";
+    if (key.endsWith("/") && watch.filter !== "DIRECTORY") return "It is a folder marker.";
     if (watch.settle !== undefined && UNFINISHED_FILE.test(key))
       return "Dot-files, *.part and *.tmp count as unfinished.";
     return undefined;
@@ -49,18 +51,19 @@ export function scopeOf(watch: Watch): Scope {
     !(delimiter && key.includes(delimiter, prefix.length)) &&
     !except.some((folder) => key.startsWith(folder));
   const rejectsFile = (key: string): string | undefined => rejectsAnywhere(key) ?? files.rejects(key);
-  const listing = { prefix, delimiter, except };
+  const rejectsAsMarker = (key: string): string | undefined => {
+    if (!isMarker(key)) return rejectsFile(key) ?? `It fires with its folder, when a "${completeWhen}" marker lands.`;
+    return rejectsAnywhere(key) ?? (isListed(key) ? undefined : `It is outside "${prefix}".`);
+  };
+  const rejects = completeWhen ? rejectsAsMarker : rejectsFile;
 
-  if (!completeWhen) return { listing, base, isListed, rejectsFile, rejects: rejectsFile };
   return {
-    listing,
+    listing: { prefix, delimiter, except },
     base,
     isListed,
-    rejectsFile: (key) => (isMarker(key) ? "It is a marker." : rejectsFile(key)),
-    rejects(key) {
-      if (!isMarker(key)) return rejectsFile(key) ?? `It fires with its folder, when a "${completeWhen}" marker lands.`;
-      return rejectsAnywhere(key) ?? (isListed(key) ? undefined : `It is outside "${prefix}".`);
-    },
+    rejects,
+    rejectsFile: (key) => (completeWhen && isMarker(key) ? "It is a marker." : rejectsFile(key)),
+    includes: (object) => isWatchedKind(watch, object) && !rejects(object.key),
   };
 }
 

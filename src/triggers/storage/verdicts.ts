@@ -3,7 +3,7 @@ import type { Sighting } from "./compare.ts";
 import type { Scope } from "./scope.ts";
 import { gone, isSeen, lastSeen, readSeen, type Seen } from "./seen.ts";
 import type { ChangedObject } from "./storage-event.ts";
-import { firesOn, type Watch } from "./watch.ts";
+import { firesOn, isHeldBack, type Watch } from "./watch.ts";
 
 /** What one sighting means. `seen` is what to remember in place of the sighting's mark. */
 export type Verdict =
@@ -32,7 +32,7 @@ export function judge(sighting: Sighting, circumstances: Circumstances): Verdict
   const { watch, baselineCutoff = -Infinity } = circumstances;
   const before = readSeen(mark);
   const hadContent = before?.state === "present";
-  const heldBack = object.size === 0 && watch.ignoreEmpty && !watch.completeWhen;
+  const heldBack = isHeldBack(watch, object);
   const seen: Seen = {
     state: heldBack && !hadContent ? "empty" : "present",
     version: versionOf(object),

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { ObjectStore } from "../../connectors/object-store/object-store.ts";
+import type { ObjectStore, StoredObject } from "../../connectors/object-store/object-store.ts";
 import type { MessageQueue } from "../../connectors/queue.ts";
 import type { Host } from "../../plugin/ports.ts";
 import type { watchFields } from "./fields.ts";
@@ -22,6 +22,7 @@ export interface Watch extends z.output<z.ZodObject<typeof watchFields>> {
   open(host: Host, bucket: string, signal?: AbortSignal): Promise<ObjectStore>;
   moveTo?: Place;
   onFailure?: { moveTo: Place };
+  filter?: "FILES" | "DIRECTORY" | "BOTH";
   interval?: number;
   poll?: boolean;
   /** For a store that shows files while they are written: how long one must stay unchanged. */
@@ -36,6 +37,19 @@ export interface Watch extends z.output<z.ZodObject<typeof watchFields>> {
 export function firesOn({ on }: Watch, change: Change): boolean {
   const changes = [on].flat();
   return changes.includes(change) || (change !== "DELETE" && changes.includes("CREATE_OR_UPDATE"));
+}
+
+/** A trigger watches files or folder markers, never both. */
+export function isWatchedKind(
+  { filter }: Pick<Watch, "filter">,
+  { isFolder = false }: Pick<StoredObject, "isFolder">,
+): boolean {
+  return isFolder === (filter === "DIRECTORY");
+}
+
+/** Markers, of a folder or of its completion, are empty by nature. */
+export function isHeldBack({ ignoreEmpty, completeWhen }: Watch, { size, isFolder }: StoredObject): boolean {
+  return size === 0 && ignoreEmpty && !completeWhen && !isFolder;
 }
 
 export function lists({ poll, notifications }: Pick<Watch, "poll" | "notifications">): boolean {

@@ -15,7 +15,7 @@ import type { Watch } from "./watch.ts";
 
 const MINUTE = 60_000;
 
-export interface WatcherKind<Schema extends z.ZodObject> extends Omit<Definition<Schema>, "check"> {
+export interface WatcherKind<Schema extends z.ZodObject> extends Definition<Schema> {
   watch(config: z.output<Schema>): Watch;
   view: ObjectView;
   /** A second name for `trigger.objects`. */
@@ -42,6 +42,7 @@ export function defineWatcher<Schema extends z.ZodObject>(kind: WatcherKind<Sche
     }),
 
     check(context) {
+      definition.check?.(context);
       for (const problem of watchProblems(context, watch)) context.report(problem);
     },
 

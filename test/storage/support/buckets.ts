@@ -28,7 +28,7 @@ export interface CloudBucket extends Bucket {
   /** The keys that reach it, by way of another port if one is given. */
   connection(port?: number): Keys;
   /** What its cloud would send about a change to this key. */
-  notification(key: string, change?: "written" | "removed"): any;
+  notification(key: string, change?: "written" | "removed"): object;
 }
 
 export const uniqueName = () => `t${randomUUID().slice(0, 18)}`;

@@ -34,6 +34,10 @@ export async function interceptor(targetPort: number) {
   return state;
 }
 
+export function xml(body: string): Answer {
+  return { status: 200, body: `<?xml version="1.0"?>${body}` };
+}
+
 export function refusal(status: number, code: string): Answer {
   return {
     status,

@@ -8,7 +8,7 @@ import { Recorder } from "../recorder.ts";
 import { type Scope, scopeOf } from "../scope.ts";
 import { gone, isSeen, readSeen, remember } from "../seen.ts";
 import { storageEvent } from "../storage-event.ts";
-import { firesOn, lists, type Watch } from "../watch.ts";
+import { firesOn, isWatchedKind, lists, type Watch } from "../watch.ts";
 import type { Aside, Notice } from "./notice.ts";
 
 const LONGEST_KEY = 1024;
@@ -53,7 +53,7 @@ export async function followNotices(
   const news = await mapInParallel(notices.values(), LOOKS_AT_ONCE, async (notice): Promise<Sighting[]> => {
     const { key } = notice;
     try {
-      const sighting = await look(store, { key, mark: remembered.get(key) });
+      const sighting = await look(store, watch, { key, mark: remembered.get(key) });
       const refusal = whyNoNews(sighting);
       if (!refusal) return [sighting];
       if (isUnlistedDelete(notice, sighting, watch)) {
@@ -94,6 +94,7 @@ function whyNoNews({ object, mark }: Sighting): Refusal | undefined {
 }
 
 /** Without listings, an object older than the trigger is first heard of when it is deleted. */
-function isUnlistedDelete({ kind, isGuess }: Notice, { mark }: Sighting, watch: Watch): boolean {
-  return kind === "removed" && !isGuess && mark === undefined && !lists(watch) && firesOn(watch, "DELETE");
+function isUnlistedDelete({ kind, key, isGuess }: Notice, { mark }: Sighting, watch: Watch): boolean {
+  const wantsDelete = firesOn(watch, "DELETE") && isWatchedKind(watch, { isFolder: key.endsWith("/") });
+  return kind === "removed" && !isGuess && mark === undefined && !lists(watch) && wantsDelete;
 }

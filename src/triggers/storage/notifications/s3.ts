@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { decodeS3Key } from "../../../connectors/object-store/s3.ts";
+import { decodeS3Key } from "../../../connectors/object-store/s3-objects.ts";
 import { isData, type Value } from "../../../model/value.ts";
 import { readDocument } from "../../event-grid/document.ts";
 import { type Aside, aside, type Notice, type NotificationFormat } from "./notice.ts";
