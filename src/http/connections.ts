@@ -11,10 +11,17 @@ export const TOO_MANY_CONNECTIONS: Reply = {
   }),
 };
 
+interface Connection {
+  /** The response under way. */
+  response: ServerResponse | undefined;
+  /** Grows with each connection and request, and so tells which connection was heard from longest ago. */
+  heard: number;
+}
+
 /** Keeps connections to a number. A new one takes the place of the one that has kept us waiting longest. */
 export class Connections {
-  /** With the response under way, if any, in the order of their latest requests. */
-  private readonly open = new Map<Socket, ServerResponse | undefined>();
+  private readonly open = new Map<Socket, Connection>();
+  private heard = 0;
 
   constructor(private readonly most: number) {}
 
@@ -25,26 +32,32 @@ export class Connections {
 
   add(socket: Socket): void {
     if (this.open.size >= this.most) this.closeSlowest();
-    this.open.set(socket, undefined);
+    this.open.set(socket, { response: undefined, heard: ++this.heard });
     socket.on("close", () => this.open.delete(socket));
   }
 
   noteRequest(socket: Socket, response: ServerResponse): void {
-    if (!this.open.delete(socket)) return;
-    this.open.set(socket, response);
+    const connection = this.open.get(socket);
+    if (!connection) return;
+    connection.response = response;
+    connection.heard = ++this.heard;
     // An idle connection must not keep its last request's body in memory.
     response.on("finish", () => {
-      if (this.open.get(socket) === response) this.open.set(socket, undefined);
+      if (connection.response === response) connection.response = undefined;
     });
   }
 
   private closeSlowest(): void {
-    for (const [socket, response] of this.open) {
+    let slowest: Socket | undefined;
+    let earliest = Infinity;
+    for (const [socket, { response, heard }] of this.open) {
       const waitsForUs = response?.req.complete && !response.writableEnded;
-      if (waitsForUs) continue;
-      this.open.delete(socket);
-      socket.destroy();
-      return;
+      if (waitsForUs || heard > earliest) continue;
+      slowest = socket;
+      earliest = heard;
     }
+    if (!slowest) return;
+    this.open.delete(slowest);
+    slowest.destroy();
   }
 }

@@ -10,7 +10,7 @@ import { fieldsAt } from "../operations/routes.ts";
 import type { Body } from "./body.ts";
 import type { Exchange } from "./exchange.ts";
 import { NARROWING_PARAMETERS, withPlainFilters } from "./kestra-filters.ts";
-import { parseQuery } from "./webhook.ts";
+import { parseQuery } from "./query.ts";
 
 type Given = Record<string, unknown>;
 

@@ -37,6 +37,9 @@ const KEEP_ALIVE_MS = 75_000;
 const LAST_ANSWERS_MS = 2000;
 const BACKLOG = 4096;
 
+/** With a stray slash too, or the probe would get the console's page and always pass. */
+const PROBE_URL = /^\/(healthz|readyz)\/?(?:\?|$)/;
+
 /** Takes the port before the service starts. Until `serve`, it answers the probes and keeps other requests waiting. */
 export class HttpServer {
   private readonly server;
@@ -115,9 +118,9 @@ export class HttpServer {
 
   private async answerOthers(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { parts } = this;
-    const [path] = (request.url as string).split("?");
-    if (path === "/healthz") return send(response, ALIVE);
-    if (path === "/readyz") return send(response, await readiness(parts?.service));
+    const probe = PROBE_URL.exec(request.url as string)?.[1];
+    if (probe === "healthz") return send(response, ALIVE);
+    if (probe === "readyz") return send(response, await readiness(parts?.service));
     if (this.connections.areTooMany) return send(response, TOO_MANY_CONNECTIONS);
     if (!parts) return void this.early.push([request, response]);
     try {

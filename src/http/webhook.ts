@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as decode } from "node:querystring";
 import type { Service } from "../operations/service.ts";
 import { Body } from "./body.ts";
+import { parseQuery } from "./query.ts";
 import { errorReply, send } from "./reply.ts";
 import type { Room } from "./room.ts";
 
@@ -35,13 +36,4 @@ export async function receiveWebhook(
   } finally {
     body.release();
   }
-}
-
-export function parseQuery(query: string): Record<string, string[]> {
-  const lists: Record<string, string[]> = Object.create(null);
-  for (const [name, value] of new URLSearchParams(query)) {
-    lists[name] ??= [];
-    lists[name].push(value);
-  }
-  return lists;
 }

@@ -119,6 +119,7 @@ describe("the webhook route", () => {
     expect([status, headers.get("retry-after")]).toEqual([503, "1"]);
     expect(body.message).toContain("stopping");
     expect((await served.api.ask("GET //readyz")).status).toBe(503);
+    expect((await served.api.ask("GET //readyz/")).status).toBe(503);
     expect((await served.api.ask("GET //healthz")).status).toBe(200);
   });
 });
