@@ -1,4 +1,6 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { slackText } from "../../src/tasks/slack/markup.ts";
 import { startHttpServer } from "../support/http-server.ts";
 import { runOnce } from "../support/one-task.ts";
 
@@ -23,11 +25,41 @@ describe("Slack's incoming webhook", () => {
 
   it.each([
     ["<!channel> look", "&lt;!channel&gt; look"],
+    ["[look](!channel)", "[look](!channel)"],
+    ["[your bank](https://example.com) in __init__.py", "[your bank](https://example.com) in __init__.py"],
     ['{"channel": "#all"}', '{"channel": "#all"}'],
   ])("keeps an event's %s as text", async (note, text) => {
     const { url, requests } = await startHttpServer();
     await runOnce({ type, url, messageText: "{{ trigger.body.note }}" }, { note });
     expect(JSON.parse(requests[0].body)).toEqual({ text });
+  });
+
+  it("keeps a value inside the author's link or emphasis", () => {
+    const [label, url] = ["a_[1]", "https://example.com/a_(1)"];
+
+    expect(slackText(`**[${label}](${url})** <!here>`, [label, url])).toBe(`*<${url}|${label}>* <!here>`);
+  });
+
+  it("lets no values, side by side, add a bracket or lose a character", () => {
+    const value = fc.string({ unit: fc.constantFrom("<", ">", "!here", "*", "_", "[", "](https:a)") });
+    fc.assert(
+      fc.property(fc.array(value), (values) => {
+        const message = values.join("");
+        expect(slackText(message, values)).toBe(message.replaceAll("<", "&lt;").replaceAll(">", "&gt;"));
+      }),
+    );
+  });
+
+  it.each([
+    { refusals: 2, state: "SUCCESS", tries: 3 },
+    { refusals: Infinity, state: "FAILED", tries: 10 },
+  ])("ends as $state when it is told to slow down $refusals times", async ({ refusals, state, tries }) => {
+    const { url, requests } = await startHttpServer((response) =>
+      response.writeHead(requests.length <= refusals ? 429 : 200, { "retry-after": "0" }).end(),
+    );
+
+    expect(await runOnce({ type, url, messageText: "hi" })).toMatchObject({ state });
+    expect(requests).toHaveLength(tries);
   });
 
   it("sends nothing when the payload is not JSON", async () => {

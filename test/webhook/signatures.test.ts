@@ -115,8 +115,17 @@ it("answers Slack's challenge only when it is signed, and its probe always, and 
   const body = '{"type":"url_verification","challenge":"abc"}';
   expect((await service.push(body, { headers: await service.sign({ body }) })).json()).toEqual({ challenge: "abc" });
   expect((await service.push(body)).status).toBe(401);
-  expect((await service.push("ssl_check=1&token=x")).status).toBe(200);
+  const form = { "Content-Type": "application/x-www-form-urlencoded" };
+  expect((await service.push("ssl_check=1&token=x", { headers: form })).status).toBe(200);
   expect(await service.executions()).toEqual([]);
+});
+
+it("runs a Slack event whose text only mentions the probe", async () => {
+  await using service = await receiver("SLACK");
+  const body = '{"event_id":"1","text":"a&ssl_check=1&b"}';
+  await service.push(body, { headers: await service.sign({ body }) });
+
+  expect(await service.executions()).toHaveLength(1);
 });
 
 it("answers GitHub's ping, and reads the JSON out of a form-encoded hook", async () => {

@@ -1,12 +1,18 @@
 import { z } from "zod";
-import { createHttpClient } from "../../connectors/http/client.ts";
+import { fetchText } from "../../connectors/http/fetch-text.ts";
 import { httpOptions, looksLikeJson } from "../../connectors/http/request-fields.ts";
+import { sleep } from "../../model/clock.ts";
 import { toJson } from "../../model/json.ts";
 import { describeError } from "../../model/problem.ts";
 import { type Deferred, deferred, placed } from "../../plugin/fields.ts";
 import { defineTask } from "../../plugin/task.ts";
 import { TaskError } from "../../plugin/task-error.ts";
 import { badStatus } from "../http/reply.ts";
+import { slackText } from "./markup.ts";
+
+// Slack takes one message a second, and failures, which it is told of, come in bursts.
+const MOST_TRIES = 10;
+const LONGEST_PAUSE_SECONDS = 60;
 
 export const slackIncomingWebhook = defineTask({
   type: "slack.notifications.SlackIncomingWebhook",
@@ -36,33 +42,33 @@ export const slackIncomingWebhook = defineTask({
     });
   },
 
-  async run({ config: { url, payload, messageText, options }, host, onAbort }) {
-    const body = payload === undefined ? await payloadOf(messageText) : checked(payload);
-    const request = { url, method: "POST", contentType: "application/json", body };
-    // Slack redirects a wrong URL to its home page, which would answer 200 and deliver nothing.
-    const reply = await host
-      .shared(createHttpClient)
-      .text({ ...request, options: { ...options, followRedirects: false } }, onAbort);
-    if (reply.code >= 300) throw badStatus(reply);
-    return undefined;
+  async run({ config: { url, payload, messageText, options }, host, signal, log }) {
+    const request = {
+      url,
+      method: "POST",
+      contentType: "application/json",
+      body: payload === undefined ? await payloadOf(messageText) : checked(payload),
+      // Slack redirects a wrong URL to its home page, which would answer 200 and deliver nothing.
+      options: { ...options, followRedirects: false },
+    };
+    for (let tries = 1; ; tries++) {
+      const reply = await fetchText(host, request, signal);
+      if (reply.code < 300) return undefined;
+      const seconds = Number(reply.headers["retry-after"]?.[0] ?? 1);
+      const mayTryAgain = reply.code === 429 && tries < MOST_TRIES && seconds <= LONGEST_PAUSE_SECONDS;
+      if (!mayTryAgain) throw badStatus(reply);
+      log("WARN", `Slack is limiting messages. The next try is in ${seconds} s.`);
+      await sleep(host.clock, seconds * 1000, signal);
+    }
   },
 });
 
 async function payloadOf(render: Deferred<string> | undefined): Promise<string> {
   const data = new Set<string>();
-  let message = (await render?.(undefined, (text) => data.add(text))) ?? "";
-  const isAuthorsJson = message.trimStart().startsWith("{") && !jsonFault(message);
-  if (isAuthorsJson && ![...data].some((text) => text.trim() === message.trim())) return message;
-
-  // Slack reads angle brackets as mentions and links, which an event must not be able to add.
-  for (const text of [...data].sort((first, second) => second.length - first.length)) {
-    if (/<[^<>]+>/.test(text)) message = message.split(text).join(text.replaceAll("<", "&lt;").replaceAll(">", "&gt;"));
-  }
-  const text = message
-    .replace(/\*\*(.+?)\*\*/g, "*$1*")
-    .replace(/__(.+?)__/g, "_$1_")
-    .replace(/\[([^[\]]+)\]\(([^()\s]+)\)/g, "<$2|$1>");
-  return toJson({ text });
+  const message = (await render?.(undefined, (text) => data.add(text))) ?? "";
+  const isJson = message.trimStart().startsWith("{") && !jsonFault(message);
+  const isOneValue = [...data].some((text) => text.trim() === message.trim());
+  return isJson && !isOneValue ? message : toJson({ text: slackText(message, data) });
 }
 
 function checked(payload: string): string {

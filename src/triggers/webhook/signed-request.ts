@@ -28,8 +28,8 @@ export async function readSignedEvent(
   const fault = findFault(signature, header, sent, host.clock.now());
 
   // Slack does not sign this probe, so it is answered, but kept no more than any stranger's request.
-  const isSlackProbe = signature.scheme === "SLACK" && SLACK_SSL_CHECK.test(sent.toString("latin1", 0, 200));
-  if (isSlackProbe) {
+  const isSlackForm = signature.scheme === "SLACK" && isForm(header("content-type"));
+  if (isSlackForm && SLACK_SSL_CHECK.test(sent.toString("latin1", 0, 200))) {
     return { event: unread({ ...HANDSHAKE, outcome: fault ? "REJECTED" : "FILTERED" }), reply: { status: 200 } };
   }
   if (fault) {
