@@ -51,6 +51,17 @@ describe.each(stores)("a polling trigger on $name", (store) => {
     await expect.poll(service.counts).toEqual([1, 2, 3, 1]);
   });
 
+  it("polls on at its interval after the clock is set back", async () => {
+    await using service = await start();
+    await service.deploy(counting());
+    await expect.poll(async () => (await service.trigger("count")).next).toBe(service.clock.now() + 60_000);
+
+    service.clock.set("2030-01-01T07:30:00Z");
+    service.clock.advance("PT1M");
+
+    await expect.poll(service.counts).toHaveLength(2);
+  });
+
   it("rests a second between polls when its interval is zero", async () => {
     const clock = manualClock("2030-01-01T00:00:00Z");
     await using service = await startService({ store, clock, plugins: [counter] });
