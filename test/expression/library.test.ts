@@ -21,6 +21,7 @@ describe("filters and functions", () => {
     ["'a1b22' | regexReplace('(?<=b)\\d+(?!\\-)', '#')", "a1b#"],
     ["'in/2030/a' | regexExtract('/(\\d+)/', 1)", "2030"],
     ["['abc' | regexMatch('b'), 'abc'.matches('b'), 'abc' | regexExtract('x')]", "[true,false,null]"],
+    ["['AB'.matches('(?i)a(?=b).'), 'a\nb'.matches('(?m)a')]", "[true,false]"],
     ["['010' | number, '5' | number('DOUBLE'), '12345678901234567890' | number]", "[10,5.0,12345678901234567890]"],
     ["[0.125, 0.135] | first | numberFormat('0.00') ~ (0.135 | numberFormat(' 0.00'))", "0.12 0.14"],
     ["-1234567 | numberFormat('$#,##0.0#;($#)')", "($1,234,567.0)"],

@@ -51,7 +51,7 @@ describe("loading a storage trigger", () => {
     [{ ...s3, filter: "DIRECTORY", completeWhen: "_SUCCESS" }, "error: DIRECTORY leaves out files"],
     [{ ...s3, poll: false }, "error: .*nothing would ever fire"],
     [{ ...s3, notifications: {} }, "error: .*queueUrl"],
-    [{ ...s3, regexp: "*.csv" }, "error: .*Invalid regular expression"],
+    [{ ...s3, regexp: "*.csv" }, "error: .*missing argument to repetition"],
     [{ ...azure, completeWhen: "out/_SUCCESS" }, "error: .*name alone"],
     [
       { ...eventGrid, advancedFilters: [{ key: "data.n", operatorType: "NumberInRange", values: [1, 5] }] },

@@ -1,19 +1,13 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { z } from "zod";
+import { wholeMatcher } from "../../model/patterns.ts";
 import { describeError } from "../../model/problem.ts";
 import { compareKeys, type Listing } from "./object-store.ts";
 
-/** Java, and so Kestra, writes flags at the start: `(?i).*\.csv`. */
-function wholeKeyPattern(regexp: string): RegExp {
-  const [written = "", flags] = /^\(\?([ims]+)\)/.exec(regexp) ?? [];
-  const source = regexp.slice(written.length);
-  return new RegExp(`^(?:${source})$`, `${flags ?? ""}${/\\[pP]\{/.test(source) ? "u" : ""}`);
-}
-
 export const regexpText = z.string().superRefine((regexp, context) => {
   try {
-    wholeKeyPattern(regexp);
+    wholeMatcher(regexp);
   } catch (error) {
     context.addIssue(`${describeError(error)}. For a pattern such as *.csv, use "glob".`);
   }
@@ -43,8 +37,8 @@ export function selectionOf(config: SelectionConfig): Selection {
   // Brackets and braces are patterns, but `(1)` and `!` are common in file names and stay text.
   const matchesGlob =
     glob && picomatch(glob.replace(/(?<!\\)[()|]/g, "\\$&"), { dot: true, nonegate: true, noextglob: true });
-  const pattern = regexp && wholeKeyPattern(regexp);
-  const namePattern = fileNameRegexp && wholeKeyPattern(fileNameRegexp);
+  const matchesKey = regexp && wholeMatcher(regexp);
+  const matchesName = fileNameRegexp && wholeMatcher(fileNameRegexp);
   const [globStart = ""] = glob?.split(/[*?[{\\]/) ?? [];
 
   return {
@@ -53,8 +47,8 @@ export function selectionOf(config: SelectionConfig): Selection {
       if (!key.startsWith(prefix)) return `It does not start with the prefix "${prefix}".`;
       if (suffix && !key.endsWith(suffix)) return `It does not end with the suffix "${suffix}".`;
       if (matchesGlob && !matchesGlob(key)) return `It does not match the glob "${glob}".`;
-      if (pattern && !pattern.test(key)) return `Its whole key does not match the regexp "${regexp}".`;
-      if (namePattern && !namePattern.test(posix.basename(key))) return `Its name does not match "${fileNameRegexp}".`;
+      if (matchesKey && !matchesKey(key)) return `Its whole key does not match the regexp "${regexp}".`;
+      if (matchesName && !matchesName(posix.basename(key))) return `Its name does not match "${fileNameRegexp}".`;
       if (delimiter && key.includes(delimiter, prefix.length))
         return delimiter === "/"
           ? "It is in a subfolder, and those are left out."

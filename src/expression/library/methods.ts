@@ -1,4 +1,5 @@
 import { andThen } from "../../model/maybe.ts";
+import { anchored } from "../../model/patterns.ts";
 import type { Value } from "../../model/value.ts";
 import { memberOf } from "../values/access.ts";
 import { asMap } from "../values/expect.ts";
@@ -50,7 +51,7 @@ export const methods: Record<string, Filter> = {
     replaceMatches(printValue(input), printValue(pattern), printValue(replacement), 1, run),
   ),
   matches: filter(["regex"], (input, [pattern], run) =>
-    andThen(firstMatch(input, `^(?:${printValue(pattern)})$`, run), Boolean),
+    andThen(firstMatch(input, anchored(printValue(pattern)), run), (match) => match?.[0] === printValue(input)),
   ),
   get: filter(["key"], (input, [key]) => memberOf(input, printValue(key)) ?? null, { glances: true }),
   getOrDefault: filter(

@@ -1,15 +1,13 @@
 import type { RE2JS } from "re2js";
-import { andThen } from "../../model/maybe.ts";
+import { compileBacktracking, loadRe2, needsBacktracking } from "../../model/patterns.ts";
 import { describeError } from "../../model/problem.ts";
 import type { MaybePromise } from "../../model/value.ts";
 import type { Budget } from "../budget.ts";
 import { Fault } from "../errors.ts";
 import { briefly } from "./briefly.ts";
-import { onFirstUse } from "./builtin.ts";
 import { StoppableThread } from "./stoppable-thread.ts";
 
-// Patterns run on RE2, which reads Java's syntax and never backtracks. Look-arounds and back-references, which RE2
-// lacks, run on JavaScript's engine. A search that is not soon done starts again in a thread, against a deadline.
+// A search that is not soon done starts again in a thread, against a deadline.
 
 /** In RE2's instructions: a few milliseconds. */
 const MOST_UNWATCHED_WORK = 200_000;
@@ -17,7 +15,6 @@ const MOST_CACHED_PATTERNS = 500;
 const STEPS_PER_MATCH = 10;
 
 const PLAIN_TEXT = /^(?:[^\\^$.|?*+()[\]{}]|\\[^\w\s]|\\[nrt])+$/;
-const NEEDS_BACKTRACKING = /\(\?<?[=!]|\\[1-9k]/;
 
 export type Match = RegExpMatchArray;
 
@@ -28,7 +25,6 @@ interface Search {
   most: number;
 }
 
-const loadRe2 = onFirstUse(() => import("re2js"));
 const compiled = new Map<string, RE2JS>();
 
 const thread = new StoppableThread<Search, Match[] | { mistake: string }>({
@@ -69,25 +65,26 @@ export function findMatches(pattern: string, text: string, most: number, budget:
   if (PLAIN_TEXT.test(pattern)) return collect(text.matchAll(new RegExp(pattern, "g")));
 
   budget.spend(100 + text.length + pattern.length * 100);
-  if (NEEDS_BACKTRACKING.test(pattern)) {
-    const expression = compiling(pattern, backtracking);
+  if (needsBacktracking(pattern)) {
+    const expression = compiling(pattern, compileBacktracking);
     return paying(budget, () => collect(text.matchAll(expression))) ?? inThread(expression);
   }
-  return andThen(loadRe2(), ({ RE2JS }) => {
-    const known = compiled.get(pattern);
-    if (known && mostWork(known, text, most) <= MOST_UNWATCHED_WORK) return collect(known.matchAll(text));
 
-    // A search that is cut off may leave the engine's state half changed, so only one that ends is kept.
-    compiled.delete(pattern);
-    if (compiled.size >= MOST_CACHED_PATTERNS) compiled.clear();
-    const search = (): Match[] => {
-      const expression = known ?? compiling(pattern, (source) => RE2JS.compile(source));
-      const matches = collect(expression.matchAll(text));
-      compiled.set(pattern, expression);
-      return matches;
-    };
-    return paying(budget, search) ?? inThread(pattern);
-  });
+  // Loaded here, since loading must not be cut off.
+  const engine = loadRe2();
+  const known = compiled.get(pattern);
+  if (known && mostWork(known, text, most) <= MOST_UNWATCHED_WORK) return collect(known.matchAll(text));
+
+  // A search that is cut off may leave the engine's state half changed, so only one that ends is kept.
+  compiled.delete(pattern);
+  if (compiled.size >= MOST_CACHED_PATTERNS) compiled.clear();
+  const search = (): Match[] => {
+    const expression = known ?? compiling(pattern, (source) => engine.compile(source));
+    const matches = collect(expression.matchAll(text));
+    compiled.set(pattern, expression);
+    return matches;
+  };
+  return paying(budget, search) ?? inThread(pattern);
 }
 
 /** To settle on one match, even RE2 may read all the rest of the text. */
@@ -100,15 +97,6 @@ function paying(budget: Budget, search: () => Match[]): Match[] | undefined {
   const matches = briefly(search);
   budget.spendTime(performance.now() - start);
   return matches;
-}
-
-function backtracking(pattern: string): RegExp {
-  const [prefix = "", flags = ""] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
-  // Java lets any mark be escaped. JavaScript's Unicode mode, which refuses what it does not know, does not.
-  const source = pattern
-    .slice(prefix.length)
-    .replace(/\\([ -/:-@[-`{-~])/g, (_, mark: string) => `\\x${mark.charCodeAt(0).toString(16)}`);
-  return new RegExp(source, `gu${flags}`);
 }
 
 function compiling<Expression>(pattern: string, compile: (pattern: string) => Expression): Expression {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DEFAULT_LIMITS } from "../../model/limits.ts";
+import { wholeMatcher } from "../../model/patterns.ts";
 import { describeError } from "../../model/problem.ts";
 import { suggestFrom } from "../../model/suggest.ts";
 import type { Value } from "../../model/value.ts";
@@ -90,9 +91,12 @@ function bounds(lower: string, upper: string, bound: z.ZodType): z.ZodRawShape {
 const textOfType = (type: InputType): z.ZodString =>
   checkedText((text) => parseValue(type, text, { limits: DEFAULT_LIMITS }));
 
-/** Catches slips such as a bracket left open. Java's inline flags are beyond JavaScript, and are taken out first. */
-function checkPattern(source: string): RegExp {
-  return new RegExp(source.replace(/\(\?[a-zA-Z-]+([:)])/g, "(?:$1"));
+function checkPattern(pattern: string): void {
+  try {
+    wholeMatcher(pattern);
+  } catch (error) {
+    throw new Error(`It is not a regular expression: ${describeError(error)}.`);
+  }
 }
 
 const validator = verbatim(checkedText(checkPattern))

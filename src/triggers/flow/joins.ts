@@ -1,6 +1,8 @@
 // `dependsOn`, `preconditions` and MultipleCondition are three ways to write one thing: a join, which waits until
 // enough of its entries have each been met by some execution within a window.
+
 import type { ExecutionNews } from "../../model/notice.ts";
+import { wholeMatcher } from "../../model/patterns.ts";
 import type { State } from "../../model/states.ts";
 import type { Data, MaybePromise } from "../../model/value.ts";
 import { isTruthy } from "../../plugin/fields.ts";
@@ -113,6 +115,6 @@ async function passes({ field, type, value, values }: FieldFilter, news: Executi
     case "CONTAINS":
       return actual.includes(given);
     case "REGEX":
-      return new RegExp(`^(?:${given})$`).test(actual);
+      return wholeMatcher(given)(actual);
   }
 }
