@@ -3,7 +3,6 @@ import { open } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { tempFolder } from "./data.ts";
 import type { Scope } from "./scope.ts";
 
@@ -34,7 +33,7 @@ export async function startBare(run: Scope): Promise<Bare> {
   }
 
   const server = createServer(async (request, response) => {
-    const body = await buffer(request);
+    const body = Buffer.concat(await request.toArray());
     const [, what, bytes] = request.url?.split("/") ?? [];
     if (what === "served") return void response.writeHead(200, { "content-type": served.type }).end(served.content);
     if (what === "arrived") arrived.emit("arrived");

@@ -6,7 +6,7 @@ import { firstIdAt } from "../model/ids.ts";
 import { TriplineError } from "../model/problem.ts";
 import { duration } from "../plugin/fields.ts";
 import type { Reader } from "../store/dialect.ts";
-import { everyFlowKey, type HistoryFilter } from "../store/queries/history.ts";
+import { type FlowSet, flowsMatching, type HistoryFilter } from "../store/queries/history.ts";
 import { COUNT_CAP, type Search, search } from "../store/queries/search.ts";
 import { endTime, instant, iso, recordId, startTime } from "./fields.ts";
 import { listOf, pageFields, sortOrder } from "./lists.ts";
@@ -80,8 +80,8 @@ export async function toHistoryFilter(given: Given, context: Context): Promise<H
   const wanted = given.q?.trim();
   const since =
     wanted && startDate === undefined ? (endDate ?? host.clock.now()) - TEXT_SEARCH_DAYS * 86_400_000 : undefined;
-  const mask = (stored: string, flow: FlowKey): string =>
-    withoutSealed(context.service, stored, [flow], context).mask(stored);
+  const mask = (stored: string, flow: FlowKey, inputs: string): string =>
+    withoutSealed(context.service, `${stored} ${inputs}`, [flow], context).mask(stored);
   const end = endDate === undefined ? NO_END : firstIdAt(endDate + 1);
   return {
     flows: await matchingFlows(store.read, given),
@@ -93,13 +93,11 @@ export async function toHistoryFilter(given: Given, context: Context): Promise<H
   };
 }
 
-async function matchingFlows(read: Reader, filter: Given): Promise<FlowKey[] | undefined> {
+async function matchingFlows(read: Reader, filter: Given): Promise<FlowSet | undefined> {
   const { namespace, flowId, exactNamespace = true } = filter;
   if (namespace === undefined && flowId === undefined) return undefined;
   if (namespace !== undefined && flowId !== undefined && exactNamespace) return [`${namespace}/${flowId}`];
-  const all = await everyFlowKey(read);
-  const matching = all.filter((key) => isInFlowFilter(key, filter));
-  return matching.length === all.length ? undefined : matching;
+  return flowsMatching(read, (key) => isInFlowFilter(key, filter));
 }
 
 /** The ids on one page. */

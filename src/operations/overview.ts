@@ -6,6 +6,7 @@ import { FINAL_STATES, LIVE_STATES } from "../model/states.ts";
 import { executionSearch } from "../store/queries/history.ts";
 import { readTallies, type Tally } from "../store/queries/overview.ts";
 import { COUNT_CAP, search } from "../store/queries/search.ts";
+import { soonestTriggers } from "../store/queries/triggers.ts";
 import { HOUR, MINUTE } from "../store/tallies.ts";
 import { readBacklog } from "./backlog.ts";
 import { briefViews } from "./executions/search.ts";
@@ -15,14 +16,8 @@ import { countBroken } from "./flows/view.ts";
 import { NO_END } from "./history.ts";
 import { defineOperation } from "./operation.ts";
 import type { Service } from "./service.ts";
-import {
-  HEALTHS,
-  type TriggerStatus,
-  type TriggerView,
-  trigger,
-  triggerStatuses,
-  triggerView,
-} from "./triggers/view.ts";
+import { HEALTHS, type TriggerHealth, triggerHealths, triggerStatuses } from "./triggers/status.ts";
+import { trigger, triggerViews } from "./triggers/view.ts";
 
 const LISTED = 10;
 
@@ -77,6 +72,20 @@ async function runsIn(
   };
 }
 
+/** The store cannot tell schedules from polls, or from what was removed or disabled, so more are read until enough are. */
+async function firingNext(service: Service, only?: FlowKey): Promise<TriggerHealth[]> {
+  for (let count = 10 * LISTED; ; count *= 10) {
+    const soonest = await soonestTriggers(service.store.read, count, only);
+    const timed = soonest.flatMap(({ flow: key, triggerId }) => {
+      const flow = service.flows.current(key);
+      const trigger = flow?.triggers.find(({ id }) => id === triggerId);
+      return flow && trigger?.definition.timetable ? [{ flow, trigger }] : [];
+    });
+    const firing = (await triggerStatuses(service, timed)).filter(({ health }) => health !== "PAUSED");
+    if (firing.length >= LISTED || soonest.length < count) return firing.slice(0, LISTED);
+  }
+}
+
 export const getOverview = defineOperation({
   name: "overview.get",
   summary: "Sums up runs over time, failures, the backlog and what fires next: of all flows, or of one.",
@@ -114,22 +123,17 @@ export const getOverview = defineOperation({
       });
     }
     const key = namespace && flowId ? flowKey(namespace, flowId) : undefined;
-    const [runs, { live, oldest }, everyStatus] = await Promise.all([
+    const flows = service.flows.all().filter((flow) => flow.key === (key ?? flow.key));
+    const [runs, { live, oldest }, healths] = await Promise.all([
       runsIn(service, range, key),
       readBacklog(service, key),
-      triggerStatuses(service),
+      triggerHealths(service, flows),
     ]);
     const first = firstIdAt(Date.parse(runs.buckets[0]?.start ?? ""));
     const failed = executionSearch({ first, beyond: NO_END, states: ["FAILED"], flows: key ? [key] : undefined });
     const { ids } = await search(service.store.read, failed, LISTED, 0);
 
-    const statuses = everyStatus.filter(({ flow }) => flow.key === (key ?? flow.key));
-    const withHealth = (wanted: string): TriggerStatus[] => statuses.filter(({ health }) => health === wanted);
-    const views = (some: TriggerStatus[]): Promise<TriggerView[]> =>
-      Promise.all(some.slice(0, LISTED).map((status) => triggerView(status, context)));
-    const timed = statuses.filter(
-      ({ trigger, row, health }) => trigger.definition.timetable && row.next && health !== "PAUSED",
-    );
+    const withHealth = (wanted: string): TriggerHealth[] => healths.filter(({ health }) => health === wanted);
     return {
       ...runs,
       live,
@@ -140,8 +144,8 @@ export const getOverview = defineOperation({
         FAILING: withHealth("FAILING").length,
         PAUSED: withHealth("PAUSED").length,
       },
-      failingTriggers: await views(withHealth("FAILING")),
-      nextFirings: await views(timed.sort((first, second) => (first.row.next ?? 0) - (second.row.next ?? 0))),
+      failingTriggers: await triggerViews(withHealth("FAILING").slice(0, LISTED), context),
+      nextFirings: await triggerViews(await firingNext(service, key), context),
       flows: service.flows.all().length,
       brokenFlows: countBroken(service, key),
     };

@@ -5,8 +5,10 @@ import type { LogLine } from "../model/log.ts";
 import type { History, HistoryRange } from "../plugin/ports.ts";
 import { ownerFolder } from "../store/files/storage.ts";
 import { linesOfChunk } from "../store/log-chunks.ts";
+import { executionSearch, flowsMatching } from "../store/queries/history.ts";
+import { search } from "../store/queries/search.ts";
 import { UNUSED_EXECUTION } from "../store/rules/prune.ts";
-import type { ExecutionRow, LogRow } from "../store/schema.ts";
+import type { LogRow } from "../store/schema.ts";
 import type { Execution } from "./execution.ts";
 
 const AT_ONCE = 200;
@@ -17,23 +19,24 @@ export function historyFor(purger: Execution, signal: AbortSignal): History {
 
   /** Pages of the ended executions that began in the range. */
   async function* pages({ start, end, namespace, flowId, states }: HistoryRange): AsyncGenerator<{ id: string }[]> {
-    const matches = (row: Pick<ExecutionRow, "flow" | "state">): boolean => {
-      const name = splitFlowKey(row.flow);
-      const inNamespace = namespace === undefined || isInNamespace(name.namespace, namespace);
-      return inNamespace && (flowId ?? name.flowId) === name.flowId && (states?.includes(row.state) ?? true);
-    };
-    let after: string | undefined = firstIdAt(start);
-    while (after !== undefined) {
+    const flows = await flowsMatching(store.read, (key) => {
+      const name = splitFlowKey(key);
+      return isInNamespace(name.namespace, namespace ?? name.namespace) && (flowId ?? name.flowId) === name.flowId;
+    });
+    for (let beyond: string | undefined = firstIdAt(end + 1); beyond !== undefined; ) {
       signal.throwIfAborted();
-      const rows: Pick<ExecutionRow, "id" | "flow" | "state">[] = await store.read.query(
-        `SELECT id, flow, state FROM executions WHERE id > :after AND id < :before ORDER BY id LIMIT ${AT_ONCE}`,
-        { after, before: firstIdAt(end + 1) },
+      const { ids } = await search(
+        store.read,
+        executionSearch({ first: firstIdAt(start), beyond, flows, states }),
+        AT_ONCE,
+        0,
       );
-      yield await store.read.queryEach(
+      const unused = await store.read.queryEach<{ id: string }>(
         UNUSED_EXECUTION,
-        rows.filter(matches).map(({ id }) => ({ id })),
+        ids.map((id) => ({ id })),
       );
-      after = rows.at(-1)?.id;
+      if (unused.length > 0) yield unused;
+      beyond = ids[AT_ONCE - 1];
     }
   }
 

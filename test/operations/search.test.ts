@@ -136,6 +136,37 @@ describe.each(stores)("searching on $name", (store) => {
       .toEqual([]);
   });
 
+  it("keeps to a namespace of very many flows, whether it has few events or very many", async () => {
+    const clock = manualClock();
+    await using served = await startServed({ store, clock });
+    const { store: kept } = served.service;
+    const inShop = Array.from({ length: 120 }, (_, index) => `shop${index % 2 ? ".eu" : ""}/flow${index}`);
+    const gone = { source: "", hash: "", file: null, savedBy: null };
+    const neighbours = ["shop-2/flow", "shopping/flow"];
+    await kept.commitAll(
+      [...inShop, ...neighbours].map((flow) => ({ kind: "changeFlow", flow, after: 0, content: gone })),
+    );
+    async function add(flow: string, count: number) {
+      const refusal = { outcome: "EMPTY", reason: "It has no bytes." } as const;
+      const events = Array.from({ length: count }, () => ({ id: newId(clock.now()), data: "{}", refusal }));
+      await kept.commit({ kind: "admit", flow, revision: 1, triggerId: "hook", scope: "", events });
+      return events.map(({ id }) => id).toReversed();
+    }
+    const find = (query = "") => served.api.ok(`GET /events?namespace=shop&size=2&${query}`);
+
+    const [older] = await add("shop/flow98", 1);
+    await add("shop-2/flow", 1);
+    const [newer] = await add("shop.eu/flow1", 1);
+    expect(idsOf(await find())).toEqual([newer, older]);
+    await add("shopping/flow", 10_001);
+    for (const query of ["", "outcome=EMPTY", "q=no bytes"]) {
+      expect(await find(query), query).toMatchObject({ total: 2, results: [{ id: newer }, { id: older }] });
+    }
+    const [newest] = await add("shop/flow98", 10_000);
+    await add("shopping/flow", 1);
+    expect(await find()).toMatchObject({ totalCapped: true, results: [{ id: newest }, {}] });
+  });
+
   it("counts exactly up to 10,000, says when there are more, and finds a rare row behind them all", async () => {
     const clock = manualClock();
     await using served = await startServed({ store, clock });

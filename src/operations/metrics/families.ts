@@ -3,7 +3,7 @@ import { splitFlowKey } from "../../model/execution.ts";
 import { FINAL_STATES } from "../../model/states.ts";
 import { addCounts, type Counts, countsOf, DURATION_BOUNDS_MS, type FlowCounts } from "../../store/counts.ts";
 import type { Backlog } from "../backlog.ts";
-import { HEALTHS, type TriggerStatus } from "../triggers/view.ts";
+import { HEALTHS, type TriggerHealth, type TriggerStatus } from "../triggers/status.ts";
 
 const DURATION = "tripline_execution_duration_seconds";
 
@@ -93,17 +93,18 @@ export function backlogFamilies({ live, oldest }: Backlog, now: number): Family[
   ];
 }
 
-export function triggerFamilies(statuses: TriggerStatus[], mostNamed: number): Family[] {
+/** `named` are the first of `all`. */
+export function triggerFamilies(all: TriggerHealth[], named: TriggerStatus[]): Family[] {
   const samples = (of: (status: TriggerStatus) => number | null): Sample[] =>
-    statuses.slice(0, mostNamed).flatMap((status) => {
+    named.flatMap((status) => {
       const value = of(status);
       return value === null ? [] : [{ labels: { ...flowLabels(status.flow.key), trigger: status.trigger.id }, value }];
     });
   const byHealth = HEALTHS.map((health) => ({
     labels: { health },
-    value: statuses.filter((status) => status.health === health).length,
+    value: all.filter((status) => status.health === health).length,
   }));
-  const unnamedLag = statuses.slice(mostNamed).reduce((sum, { row }) => sum + (row.lag ?? 0), 0);
+  const unnamedLag = all.slice(named.length).reduce((sum, { lag }) => sum + lag, 0);
   return [
     gauge("tripline_triggers", "Triggers, by health.", byHealth),
     gauge(
@@ -123,7 +124,7 @@ export function triggerFamilies(statuses: TriggerStatus[], mostNamed: number): F
     ),
     gauge("tripline_trigger_lag", "How much waits at a trigger's source.", [
       ...samples(({ row }) => row.lag),
-      ...(statuses.length > mostNamed ? [{ labels: {}, value: unnamedLag }] : []),
+      ...(all.length > named.length ? [{ labels: {}, value: unnamedLag }] : []),
     ]),
   ];
 }

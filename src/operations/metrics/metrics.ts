@@ -2,7 +2,7 @@ import { collectDefaultMetrics, type Metric, Registry } from "prom-client";
 import { type Backlog, readBacklog } from "../backlog.ts";
 import { countBroken } from "../flows/view.ts";
 import type { Service } from "../service.ts";
-import { type TriggerStatus, triggerStatuses } from "../triggers/view.ts";
+import { type TriggerHealth, type TriggerStatus, triggerHealths, triggerStatuses } from "../triggers/status.ts";
 import { backlogFamilies, countedFamilies, gauge, triggerFamilies } from "./families.ts";
 
 /** Flows and triggers beyond this many are summed up without their names. */
@@ -11,7 +11,9 @@ const MOST_NAMED = 500;
 const FRESH_MS = 500;
 
 interface StoreFacts extends Backlog {
-  triggers: TriggerStatus[];
+  triggers: TriggerHealth[];
+  /** The first of those, as many as may be named. */
+  firstTriggers: TriggerStatus[];
 }
 
 /** Prometheus metrics. Nothing is counted for their sake until a scrape: it reads what the store has counted anyway. */
@@ -32,7 +34,9 @@ export class Metrics {
     const families = [
       ...countedFamilies(this.service.store.counts, mostNamed),
       gauge("tripline_store_up", "Whether the store answered this scrape.", [{ labels: {}, value: facts ? 1 : 0 }]),
-      ...(facts ? [...backlogFamilies(facts, now), ...triggerFamilies(facts.triggers, mostNamed)] : []),
+      ...(facts
+        ? [...backlogFamilies(facts, now), ...triggerFamilies(facts.triggers, facts.firstTriggers.slice(0, mostNamed))]
+        : []),
       gauge("tripline_flow_errors", "Flow files and stored flows that have errors.", [
         { labels: {}, value: countBroken(this.service) },
       ]),
@@ -44,15 +48,16 @@ export class Metrics {
   }
 
   private storeFacts(): Promise<StoreFacts | undefined> {
-    const { service } = this;
     if (!this.facts || performance.now() - this.facts.at > FRESH_MS) {
-      const read = Promise.all([readBacklog(service), triggerStatuses(service)]).then(
-        ([backlog, triggers]) => ({ ...backlog, triggers }),
-        // The rest matters most when the store is down.
-        () => undefined,
-      );
+      // The rest matters most when the store is down.
+      const read = readFacts(this.service).catch(() => undefined);
       this.facts = { at: performance.now(), read };
     }
     return this.facts.read;
   }
+}
+
+async function readFacts(service: Service): Promise<StoreFacts> {
+  const [backlog, triggers] = await Promise.all([readBacklog(service), triggerHealths(service, service.flows.all())]);
+  return { ...backlog, triggers, firstTriggers: await triggerStatuses(service, triggers.slice(0, MOST_NAMED)) };
 }

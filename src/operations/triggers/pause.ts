@@ -5,7 +5,8 @@ import { triggerFields, triggerPath } from "../fields.ts";
 import { requireTrigger } from "../find.ts";
 import { type Context, defineOperation } from "../operation.ts";
 import { kestraBackfill, kestraBackfillState, startKestraBackfill } from "../time/kestra.ts";
-import { type TriggerView, trigger, triggerStatus, triggerView } from "./view.ts";
+import { triggerStatus } from "./status.ts";
+import { type TriggerView, trigger, triggerView } from "./view.ts";
 
 const triggerName = z.object(triggerFields);
 

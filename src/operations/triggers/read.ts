@@ -5,9 +5,10 @@ import { requireTrigger } from "../find.ts";
 import { flowFilter, isInFlowFilter } from "../history.ts";
 import { listOf, pageFields, pageOf, type SortKeys, sortedBy, sortField } from "../lists.ts";
 import { defineOperation } from "../operation.ts";
-import { HEALTHS, type TriggerStatus, trigger, triggerStatus, triggerStatuses, triggerView } from "./view.ts";
+import { HEALTHS, type NamedTrigger, triggerHealths, triggerStatus } from "./status.ts";
+import { trigger, triggerView, triggerViews } from "./view.ts";
 
-const SORT_KEYS: SortKeys<TriggerStatus> = {
+const SORT_KEYS: SortKeys<NamedTrigger> = {
   namespace: ({ flow }) => flow.namespace,
   flowId: ({ flow }) => flow.id,
   triggerId: ({ trigger }) => trigger.id,
@@ -31,14 +32,14 @@ export const listTriggers = defineOperation({
 
   async handle(input, context) {
     const text = input.q?.toLowerCase() ?? "";
-    const matching = (await triggerStatuses(context.service)).filter(
+    const flows = context.service.flows.all().filter(({ key }) => isInFlowFilter(key, input));
+    const matching = (await triggerHealths(context.service, flows)).filter(
       ({ flow, trigger, health }) =>
-        isInFlowFilter(flow.key, input) &&
         (!input.health?.length || input.health.includes(health)) &&
-        `${flow.key}/${trigger.id} ${trigger.definition.type}`.toLowerCase().includes(text),
+        (text === "" || `${flow.key}/${trigger.id} ${trigger.definition.type}`.toLowerCase().includes(text)),
     );
     const { results, total } = pageOf(sortedBy(matching, SORT_KEYS, input.sort), input);
-    return { results: await Promise.all(results.map((status) => triggerView(status, context))), total };
+    return { results: await triggerViews(results, context), total };
   },
 });
 

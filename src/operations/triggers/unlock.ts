@@ -4,7 +4,8 @@ import { TriplineError } from "../../model/problem.ts";
 import { triggerFields } from "../fields.ts";
 import { requireTrigger } from "../find.ts";
 import { defineOperation } from "../operation.ts";
-import { trigger, triggerStatus, triggerView } from "./view.ts";
+import { triggerStatus } from "./status.ts";
+import { trigger, triggerView } from "./view.ts";
 
 export const unlockTrigger = defineOperation({
   name: "triggers.unlock",

@@ -1,19 +1,12 @@
 import { z } from "zod";
-import type { Flow, Trigger } from "../../flow/compiled.ts";
 import { MASK, maskValue } from "../../model/masking.ts";
 import { hasRole } from "../../model/roles.ts";
-import { allTriggerRows, findTrigger } from "../../store/queries/triggers.ts";
-import { blankTrigger } from "../../store/rules/triggers.ts";
-import type { TriggerRow } from "../../store/schema.ts";
 import { fullType } from "../executions/view.ts";
 import { instant, iso } from "../fields.ts";
-import { compareText } from "../lists.ts";
 import type { Context } from "../operation.ts";
-import type { Service } from "../service.ts";
 import { timeDetails } from "../time/health.ts";
 import { pushKeyOf, pushUrl } from "./push-url.ts";
-
-export const HEALTHS = ["OK", "FAILING", "PAUSED"] as const;
+import { HEALTHS, type NamedTrigger, type TriggerStatus, triggerStatuses } from "./status.ts";
 
 export const trigger = z
   .object({
@@ -43,38 +36,6 @@ export const trigger = z
 
 export type TriggerView = z.output<typeof trigger>;
 
-export interface TriggerStatus {
-  flow: Flow;
-  trigger: Trigger;
-  row: TriggerRow;
-  health: (typeof HEALTHS)[number];
-  pausedBecause: string | undefined;
-}
-
-function statusOf(flow: Flow, trigger: Trigger, row: TriggerRow): TriggerStatus {
-  const isDisabled = flow.disabled || trigger.disabled;
-  const pausedBecause = isDisabled ? "Its flow's source says `disabled: true`." : (row.pausedBecause ?? undefined);
-  const health = pausedBecause ? "PAUSED" : row.failingSince === null ? "OK" : "FAILING";
-  return { flow, trigger, row, health, pausedBecause };
-}
-
-export async function triggerStatus({ store }: Service, flow: Flow, trigger: Trigger): Promise<TriggerStatus> {
-  return statusOf(flow, trigger, await findTrigger(store.read, { flow: flow.key, triggerId: trigger.id }));
-}
-
-/** Of every current flow, in the order of their names. */
-export async function triggerStatuses({ store, flows }: Service): Promise<TriggerStatus[]> {
-  const rows = new Map((await allTriggerRows(store.read)).map((row) => [`${row.flow} ${row.triggerId}`, row]));
-  return [...flows.all()]
-    .sort((first, second) => compareText(first.key, second.key))
-    .flatMap((flow) =>
-      flow.triggers.map((trigger) => {
-        const row = rows.get(`${flow.key} ${trigger.id}`) ?? blankTrigger({ flow: flow.key, triggerId: trigger.id });
-        return statusOf(flow, trigger, row);
-      }),
-    );
-}
-
 export async function triggerView(status: TriggerStatus, context: Context): Promise<TriggerView> {
   const { flow, trigger, row, health } = status;
   const key = await pushKeyOf(context.service, flow, trigger);
@@ -103,4 +64,9 @@ export async function triggerView(status: TriggerStatus, context: Context): Prom
     timezone,
     timetable: trigger.definition.timetable !== undefined,
   };
+}
+
+export async function triggerViews(triggers: NamedTrigger[], context: Context): Promise<TriggerView[]> {
+  const statuses = await triggerStatuses(context.service, triggers);
+  return Promise.all(statuses.map((status) => triggerView(status, context)));
 }

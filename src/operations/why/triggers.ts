@@ -5,7 +5,7 @@ import type { Explanation } from "../../plugin/trigger.ts";
 import { eventsMentioning } from "../../store/queries/why.ts";
 import { triggerFields } from "../fields.ts";
 import type { Service } from "../service.ts";
-import { HEALTHS, type TriggerStatus, triggerStatuses } from "../triggers/view.ts";
+import { HEALTHS, type TriggerStatus, triggerStatuses } from "../triggers/status.ts";
 
 export const verdict = z.object({
   ...triggerFields,
@@ -23,7 +23,12 @@ export async function askTriggers(
   address: string,
   mostEvents: number,
 ): Promise<{ verdicts: Verdict[]; mentioning: string[] }> {
-  const statuses = (await triggerStatuses(service)).filter(({ trigger }) => trigger.definition.explain);
+  const explaining = service.flows
+    .all()
+    .flatMap((flow) =>
+      flow.triggers.filter(({ definition }) => definition.explain).map((trigger) => ({ flow, trigger })),
+    );
+  const statuses = await triggerStatuses(service, explaining);
   const mentioning: string[] = [];
   const verdicts = await Promise.all(
     statuses.map(async (status): Promise<Verdict> => {

@@ -7,17 +7,32 @@ import type { State } from "../../model/states.ts";
 import type { Reader } from "../dialect.ts";
 import { executionLabels, labelKeys } from "../labels.ts";
 import { UNUSUAL_STATE } from "../schema.ts";
-import { type Condition, contains, foldCase, type IdRange, type Lane, type Search, type Sieve } from "./search.ts";
+import {
+  COUNT_CAP,
+  type Condition,
+  contains,
+  foldCase,
+  type IdRange,
+  type Lane,
+  type Search,
+  type Sieve,
+} from "./search.ts";
 
 /** Of each payload, in characters. */
 const SEARCHED_LENGTH = 100_000;
 
+/** Above this, a query for each flow costs more than testing rows. */
+const MOST_LANES = 100;
+
+/** Some flows, or all whose keys lie from `from` to `to`. */
+export type FlowSet = FlowKey[] | { from: FlowKey; to: FlowKey };
+
 export interface HistoryFilter extends IdRange {
   /** Undefined for all. */
-  flows?: FlowKey[];
+  flows?: FlowSet;
   triggerId?: string;
   /** It is looked for in what `mask` lets through, or else guesses would spell out a secret. */
-  text?: { wanted: string; mask(stored: string, flow: FlowKey): string };
+  text?: { wanted: string; mask(stored: string, flow: FlowKey, inputs: string): string };
 }
 
 export interface ExecutionFilter extends HistoryFilter {
@@ -32,9 +47,10 @@ export interface EventFilter extends HistoryFilter {
 const joined = (...columns: string[]): string =>
   columns.map((column) => `coalesce(substr(${column}, 1, ${SEARCHED_LENGTH}), '')`).join(" || ' ' || ");
 
-// Each begins with the flow, and holds the execution's inputs, from which the mask learns its SECRET values.
-const ITS_INPUTS = "(SELECT particulars FROM executions WHERE executions.id = events.executionId)";
-const EVENT_TEXT = joined("flow", "id", "executionId", "subject", "reason", "data", ITS_INPUTS);
+// Each begins with the flow.
+const EVENT_TEXT = joined("flow", "id", "executionId", "subject", "reason", "data");
+/** The mask learns an execution's SECRET values from these. */
+const ITS_INPUTS = joined("(SELECT particulars FROM executions WHERE executions.id = events.executionId)");
 const ITS_EVENT = `(SELECT ${joined("events.id", "subject", "data")} FROM events WHERE events.id = executions.eventId)`;
 const EXECUTION_TEXT = `${joined("flow", "id", "particulars", "outputs")} || ' ' || coalesce(${ITS_EVENT}, '')`;
 
@@ -48,7 +64,7 @@ export function executionSearch(filter: ExecutionFilter): Search {
   const states = filter.states && [...new Set(filter.states)];
   const labels = labelKeys(filter.labels);
   const inState = states ? [oneOf("state", states)] : [];
-  const inFlow = flows ? [oneOf("flow", flows)] : [];
+  const inFlow = flowTests(filter);
   const tests = [...common, ...labels.map(hasLabel)];
 
   const byFlow = flowLanes(filter, [...inState, ...tests]);
@@ -58,18 +74,22 @@ export function executionSearch(filter: ExecutionFilter): Search {
     const index = { column: "label", value };
     return [{ index, through: executionLabels.name, tests: [...inState, ...inFlow, ...common, ...otherLabels] }];
   });
-  const plans = [...(byState ? [byState] : []), ...(flows ? [byFlow] : []), ...byLabel];
+  const plans = [
+    ...(byState ? [byState] : []),
+    ...(flows ? [byFlow] : []),
+    ...byLabel,
+    ...ifFewRows("executions", filter, [...inState, ...tests]),
+  ];
   const [lanes = byFlow, ...otherwise] = plans;
   return { table: "executions", first, beyond, lanes, otherwise, sieve };
 }
 
 function stateLanes(state: State, filter: HistoryFilter, tests: Condition[]): Lane[] {
-  const { flows } = filter;
   if (state === "SUCCESS") return flowLanes(filter, [oneOf("state", [state]), ...tests]);
-  if (state === "FAILED" && flows) {
+  if (state === "FAILED" && Array.isArray(filter.flows)) {
     return flowLanes(filter, tests).map((lane) => ({ ...lane, within: { sql: "state = 'FAILED'" } }));
   }
-  const all = flows ? [oneOf("flow", flows), ...tests] : tests;
+  const all = [...flowTests(filter), ...tests];
   if (state === "RUNNING") return [{ within: IS_RUNNING, tests: all }];
   return [{ index: { column: "state", value: state }, within: { sql: UNUSUAL_STATE }, tests: all }];
 }
@@ -83,21 +103,42 @@ function hasLabel(label: string, position: number): Condition {
 
 export function eventSearch(filter: EventFilter): Search {
   const { first, beyond, flows } = filter;
-  const { tests, sieve } = commonTests(filter, EVENT_TEXT);
-  if (!filter.outcomes) return { table: "events", first, beyond, lanes: flowLanes(filter, tests), sieve };
+  const { tests, sieve } = commonTests(filter, EVENT_TEXT, ITS_INPUTS);
+  const outcomes = filter.outcomes && [...new Set(filter.outcomes)];
+  const withOutcome = outcomes ? [oneOf("outcome", outcomes), ...tests] : tests;
 
-  const outcomes = [...new Set(filter.outcomes)];
-  const lanes = outcomes.flatMap((value): Lane[] => {
+  const byFlow = flowLanes(filter, withOutcome);
+  const byOutcome = outcomes?.flatMap((value): Lane[] => {
     if (value === "STARTED") return flowLanes(filter, [oneOf("outcome", [value]), ...tests]);
-    const all = flows ? [oneOf("flow", flows), ...tests] : tests;
+    const all = [...flowTests(filter), ...tests];
     return [{ index: { column: "outcome", value }, within: { sql: "outcome <> 'STARTED'" }, tests: all }];
   });
-  const otherwise = flows && [flowLanes(filter, [oneOf("outcome", outcomes), ...tests])];
+  const plans = [
+    ...(byOutcome ? [byOutcome] : []),
+    ...(flows ? [byFlow] : []),
+    ...ifFewRows("events", filter, withOutcome),
+  ];
+  const [lanes = byFlow, ...otherwise] = plans;
   return { table: "events", first, beyond, lanes, otherwise, sieve };
 }
 
-function flowLanes({ flows }: HistoryFilter, tests: Condition[]): Lane[] {
-  return flows ? flows.map((value) => ({ index: { column: "flow", value }, tests })) : [{ tests }];
+function flowLanes(filter: HistoryFilter, tests: Condition[]): Lane[] {
+  if (!Array.isArray(filter.flows)) return [{ tests: [...flowTests(filter), ...tests] }];
+  return filter.flows.map((value) => ({ index: { column: "flow", value }, tests }));
+}
+
+function flowTests({ flows }: HistoryFilter): Condition[] {
+  if (!flows) return [];
+  if (Array.isArray(flows)) return [oneOf("flow", flows)];
+  return [{ sql: "flow || '' BETWEEN :fromFlow AND :toFlow", parameters: { fromFlow: flows.from, toFlow: flows.to } }];
+}
+
+/** For a range of flows, the plan that picks out all of their rows. A search takes it only if its limit cuts none off. */
+function ifFewRows(table: Search["table"], { flows, first, beyond }: HistoryFilter, tests: Condition[]): Lane[][] {
+  if (!flows || Array.isArray(flows)) return [];
+  const theirs = `SELECT id FROM ${table} WHERE flow BETWEEN :fromFlow AND :toFlow AND id >= :since AND id < :until`;
+  const parameters = { fromFlow: flows.from, toFlow: flows.to, since: first, until: beyond };
+  return [[{ within: { sql: `id IN (${theirs} ORDER BY flow, id LIMIT ${COUNT_CAP + 1})`, parameters }, tests }]];
 }
 
 function oneOf(column: string, values: string[]): Condition {
@@ -107,19 +148,28 @@ function oneOf(column: string, values: string[]): Condition {
   return { sql: `${column} || '' IN (${names.join(", ") || "''"})`, parameters };
 }
 
-function commonTests({ triggerId, text }: HistoryFilter, searched: string): { tests: Condition[]; sieve?: Sieve } {
+function commonTests(
+  { triggerId, text }: HistoryFilter,
+  searched: string,
+  inputs = "''",
+): { tests: Condition[]; sieve?: Sieve } {
   const tests: Condition[] =
     triggerId === undefined ? [] : [{ sql: "triggerId = :triggerId", parameters: { triggerId } }];
   if (!text) return { tests };
   // Payloads are stored inside JSON.
   const wanted = JSON.stringify(text.wanted).slice(1, -1);
-  const keeps = (found: string): boolean =>
-    foldCase(text.mask(found, found.slice(0, found.indexOf(" ")))).includes(foldCase(wanted));
-  return { tests: [...tests, contains(searched, "text", wanted)], sieve: { text: searched, keeps } };
+  const keeps = (found: string, aside: string): boolean =>
+    foldCase(text.mask(found, found.slice(0, found.indexOf(" ")), aside)).includes(foldCase(wanted));
+  return { tests: [...tests, contains(searched, "text", wanted)], sieve: { text: searched, aside: inputs, keeps } };
 }
 
-/** Every flow that has ever been stored, since the history of a removed one stays. */
-export async function everyFlowKey(read: Reader): Promise<FlowKey[]> {
-  const rows = await read.query<{ flow: FlowKey }>("SELECT flow FROM flows");
-  return rows.map(({ flow }) => flow);
+/** Of every flow that has ever been stored, since the history of a removed one stays. Undefined if all match. */
+export async function flowsMatching(read: Reader, matches: (flow: FlowKey) => boolean): Promise<FlowSet | undefined> {
+  const all = (await read.query<{ flow: FlowKey }>("SELECT flow FROM flows ORDER BY flow")).map(({ flow }) => flow);
+  const matching = all.filter(matches);
+  if (matching.length === all.length) return undefined;
+  const [from = "", to = ""] = [matching[0], matching.at(-1)];
+  // A namespace's flows sort together, with those of the namespaces below it.
+  const isUnbroken = all.indexOf(to) - all.indexOf(from) < matching.length;
+  return matching.length > MOST_LANES && isUnbroken ? { from, to } : matching;
 }

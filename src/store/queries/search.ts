@@ -25,9 +25,10 @@ export interface Lane {
 
 /** A last test, for what SQL can only roughly say. */
 export interface Sieve {
-  /** An SQL expression. */
+  /** SQL expressions, whose values `keeps` is given. */
   text: string;
-  keeps(text: string): boolean;
+  aside: string;
+  keeps(text: string, aside: string): boolean;
 }
 
 /** Bounds on ids, and so on time: `first <= id < beyond`. */
@@ -124,9 +125,10 @@ async function sift(read: Reader, slice: Search, lane: Lane, sieve: Sieve, wante
   const ids: string[] = [];
   for (let left = slice; ids.length < wanted && !slice.signal?.aborted; ) {
     const { from, order, parameters } = select(left, lane);
-    const sql = `SELECT id, ${ofRow(slice, lane, sieve.text)} AS searched ${from} ${order} LIMIT ${SIEVE_ROWS}`;
-    const rows = await read.query<{ id: string; searched: string }>(sql, parameters);
-    for (const { id, searched } of rows) if (sieve.keeps(searched)) ids.push(id);
+    const columns = `id, ${ofRow(slice, lane, sieve.text)} AS searched, ${ofRow(slice, lane, sieve.aside)} AS aside`;
+    const sql = `SELECT ${columns} ${from} ${order} LIMIT ${SIEVE_ROWS}`;
+    const rows = await read.query<{ id: string; searched: string; aside: string }>(sql, parameters);
+    for (const { id, searched, aside } of rows) if (sieve.keeps(searched, aside)) ids.push(id);
     if (rows.length < SIEVE_ROWS) break;
     left = splitAfter(left, rows.at(-1)?.id ?? "").rest;
   }
