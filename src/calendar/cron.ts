@@ -1,7 +1,7 @@
-import { type CronExpression, CronExpressionParser } from "cron-parser";
+import { CronExpressionParser } from "cron-parser";
 import { memo } from "../model/memo.ts";
 import { describeError, TriplineError } from "../model/problem.ts";
-import { bounded, DAY, type Timeline } from "./timeline.ts";
+import { bounded, DAY, SECOND, type Timeline } from "./timeline.ts";
 import { type DayFinder, type WallClockPattern, wallClockTimeline } from "./wall-clock.ts";
 import type { Zone } from "./zone.ts";
 
@@ -80,24 +80,14 @@ const daysMatching = memo(1000, (dayFields: string): DayFinder => {
   const midnights = CronExpressionParser.parse(`0 0 0 ${dayFields}`, { tz: "UTC", currentDate: 0 });
   // Throws when no date matches.
   midnights.next();
-  const from = (time: number): CronExpression => {
-    midnights.reset(new Date(time));
-    return midnights;
-  };
-  const onOrAfter = memo(
-    64,
-    (day: number) =>
-      from(day * DAY - 1000)
-        .next()
-        .getTime() / DAY,
-  );
-  const onOrBefore = memo(
-    64,
-    (day: number) =>
-      from(day * DAY + 1000)
-        .prev()
-        .getTime() / DAY,
-  );
+  const onOrAfter = memo(64, (day: number) => {
+    midnights.reset(new Date(day * DAY - SECOND));
+    return midnights.next().getTime() / DAY;
+  });
+  const onOrBefore = memo(64, (day: number) => {
+    midnights.reset(new Date(day * DAY + SECOND));
+    return midnights.prev().getTime() / DAY;
+  });
   return (day, direction) => (direction === 1 ? onOrAfter(day) : onOrBefore(day));
 });
 

@@ -29,8 +29,6 @@ export interface TemplateOptions {
 
 /** Compiled once and rendered many times. A result is a promise only if the template had to wait for something. */
 export interface Template extends Readonly<Dependencies> {
-  /** Every scope gives the same result. */
-  readonly constant: boolean;
   readonly render: (scope: Scope) => MaybePromise<string>;
   /** For the shell place, whose values travel apart from the source. */
   readonly renderShell: (scope: Scope) => MaybePromise<ShellText>;
@@ -85,7 +83,6 @@ function compile(source: string, { place = "text", variables, limits = DEFAULT_L
     reads,
     readsMore,
     repeatable,
-    constant: repeatable && reads.length === 0,
     render: (scope) => start(toText, scope),
     renderShell: (scope) => start(toShell, scope),
     evaluate: (scope) => start(toValue, scope),

@@ -2,7 +2,7 @@ import type { Clock } from "../model/clock.ts";
 import type { FlowKey } from "../model/execution.ts";
 import type { FlowChange, FlowHead, FlowRevision } from "../model/flow-record.ts";
 import type { Logger } from "../model/log.ts";
-import { describeError, describeProblem, type Problem } from "../model/problem.ts";
+import { describeError, describeProblem, isError, type Problem } from "../model/problem.ts";
 import type { MaybePromise } from "../model/value.ts";
 import type { Flow, Flows } from "./compiled.ts";
 import { dependencyProblems } from "./dependencies.ts";
@@ -117,7 +117,7 @@ export class Library implements Flows {
     const { catalogue, limits } = this.options;
     const loaded = loadFlow(source, { catalogue, limits });
     const amongOthers = loaded.flow ? dependencyProblems(loaded.flow, (key) => this.current(key)) : [];
-    const isRefused = amongOthers.some(({ severity }) => severity === "error");
+    const isRefused = amongOthers.some(isError);
     return { ...loaded, flow: isRefused ? undefined : loaded.flow, problems: [...loaded.problems, ...amongOthers] };
   }
 
@@ -188,7 +188,7 @@ export class Library implements Flows {
   /** Comparing takes a look at every file. A flow of the API's matters to none, unless it is why one is refused. */
   private concernsFolder(key: FlowKey): boolean {
     const { claims, reports } = this.local;
-    const isRefused = ({ problems }: FileReport): boolean => problems.some(({ severity }) => severity === "error");
+    const isRefused = ({ problems }: FileReport): boolean => problems.some(isError);
     return this.shelf.heads.get(key)?.file !== null || claims.has(key) || reports.some(isRefused);
   }
 

@@ -6,6 +6,7 @@ import type { Flow } from "./compiled.ts";
 import { definedTwice, loadFlowFile, refused, unreadable } from "./library/flow-file.ts";
 import { listFlowFiles } from "./library/listing.ts";
 import type { LoadOptions, LoadResult } from "./load.ts";
+import type { Finding } from "./problems.ts";
 
 /** Finds what is wrong only between flows, such as windows that wait for each other. Each problem names its file. */
 export type CrossCheck = (flows: Flow[]) => Problem[] | Promise<Problem[]>;
@@ -50,6 +51,13 @@ export async function validatePaths(paths: readonly string[], options: ValidateO
   return files;
 }
 
+/** Most likely a wrong path, which must not pass for a folder of good flows. */
+const NO_FILES: Finding = {
+  code: "flow.no-files",
+  problem: "The folder holds no .yaml or .yml file.",
+  fix: "Check the path.",
+};
+
 async function filesAt(path: string): Promise<[file: string, refusal?: LoadResult][]> {
   const refusal = (file: string, cause: string): [string, LoadResult] => [file, refused(file, unreadable(cause))];
   try {
@@ -59,18 +67,7 @@ async function filesAt(path: string): Promise<[file: string, refusal?: LoadResul
       ...Array.from(listing.files.keys(), (file): [string] => [join(path, file)]),
       ...Array.from(listing.unreadable, ([folder, cause]) => refusal(join(path, folder), cause)),
     ];
-    if (found.length > 0) return found;
-    // Most likely a wrong path, which must not pass for a folder of good flows.
-    return [
-      [
-        path,
-        refused(path, {
-          code: "flow.no-files",
-          problem: "The folder holds no .yaml or .yml file.",
-          fix: "Check the path.",
-        }),
-      ],
-    ];
+    return found.length > 0 ? found : [[path, refused(path, NO_FILES)]];
   } catch (error) {
     return [refusal(path, describeError(error))];
   }

@@ -6,7 +6,7 @@ import { checkDependencies } from "../flow/dependencies.ts";
 import { flowKeys } from "../flow/keys/flow.ts";
 import { type LoadOptions, type LoadResult, loadFlow } from "../flow/load.ts";
 import { groupBy } from "../model/group-by.ts";
-import { type Problem, TriplineError } from "../model/problem.ts";
+import { isError, type Problem, TriplineError } from "../model/problem.ts";
 import type { Draft } from "./draft.ts";
 import type { Findings } from "./findings.ts";
 
@@ -31,10 +31,6 @@ export interface ImportReport {
   passedOver: string[];
   /** The service's variables that the flows read. */
   needs: string[];
-}
-
-export function isError({ severity }: Problem): boolean {
-  return severity === "error";
 }
 
 export function loadDraft(draft: Draft, destination: Destination): LoadResult {

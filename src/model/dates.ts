@@ -37,10 +37,15 @@ export function parseDate(text: string, zone = "UTC"): ParsedDate {
   const iso = `${parts.year}-${twoDigits(month)}-${twoDigits(day)}T${timeOfDay(parts)}${offset === "" ? "Z" : (offset ?? "")}`;
 
   const parsed = DateTime.fromISO(iso, { zone, setZone: true, locale: "en" });
-  if (!parsed.isValid) throw notADate(`"${text}" is not a day and time that exists.`);
-  // When clocks go back a time happens twice, and Luxon picks by today's offset. Always take the first.
-  const dateTime = DateTime.min(parsed, ...parsed.getPossibleOffsets()) ?? parsed;
+  const contradictsItself = Number(parts.hour) > 12 && parts.half?.toLowerCase() === "am";
+  if (!parsed.isValid || contradictsItself) throw notADate(`"${text}" is not a day and time that exists.`);
+  const dateTime = firstOccurrence(parsed);
   return { time: dateTime.toMillis(), dateTime, hasTime: parts.hour !== undefined, hasOffset: offset !== undefined };
+}
+
+/** When clocks go back a time happens twice, and Luxon picks by today's offset. */
+export function firstOccurrence(time: DateTime<true>): DateTime<true> {
+  return DateTime.min(time, ...time.getPossibleOffsets()) ?? time;
 }
 
 /** The last moment that the text covers: a bare date stands for its whole day. */
@@ -84,7 +89,7 @@ function monthNumber(month: string): number {
 
 function timeOfDay({ hour = "0", minute = "00", second = "00", half }: Parts): string {
   const afternoon = half?.toLowerCase() === "pm" ? 12 : 0;
-  const hours = half ? (Number(hour) % 12) + afternoon : Number(hour);
+  const hours = half && Number(hour) <= 12 ? (Number(hour) % 12) + afternoon : Number(hour);
   return `${twoDigits(hours)}:${minute}:${second}`;
 }
 

@@ -55,6 +55,9 @@ export function textOf(value: Value): string {
   return value instanceof ZonedTime ? value.iso : toJson(value);
 }
 
+/** A number as people write it: `5`, `+5.`, `.5` or `5e3`. */
+export const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
 /** The value of a number written in decimal digits, as an integer or a decimal according to how it is written. */
 export function parseNumber(digits: string): number | bigint | WholeDecimal {
   const number = Number(digits);

@@ -14,6 +14,10 @@ export interface Problem {
   fix?: string;
 }
 
+export function isError({ severity }: Pick<Problem, "severity">): boolean {
+  return severity === "error";
+}
+
 /** On one line, for a log or an error's message. */
 export function describeProblem({ at, problem, fix }: Problem): string {
   return [at && `${at.file}:${at.line}:${at.column}:`, problem, fix].filter(Boolean).join(" ");

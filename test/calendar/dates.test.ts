@@ -30,12 +30,20 @@ describe("a date as people type it", () => {
     expect(() => parseDate("01/03/2027")).toThrow(/1 March or 3 January\? Write 2027-03-01 or 2027-01-03/);
   });
 
-  it.each(["", "2027", "09:00", "tomorrow", "2027-02-30", "2027-03-01 25:00", "13/13/2027", "1 Smarch 2027"])(
-    "refuses %j and shows how to write one",
-    (text) => {
-      expect(() => parseDate(text)).toThrow(/Write it like 2027-03-01/);
-    },
-  );
+  it.each([
+    "",
+    "2027",
+    "09:00",
+    "tomorrow",
+    "2027-02-30",
+    "2027-03-01 25:00",
+    "2027-03-01 17:00 am",
+    "2027-03-01 25:00 pm",
+    "13/13/2027",
+    "1 Smarch 2027",
+  ])("refuses %j and shows how to write one", (text) => {
+    expect(() => parseDate(text)).toThrow(/Write it like 2027-03-01/);
+  });
 
   it("refuses a long text by its length, without quoting it", () => {
     expect(() => parseDate(`2027-03-01 9${" ".repeat(1_000_000)}x`)).toThrow(

@@ -5,7 +5,7 @@ import { ALL_TIME } from "../../src/model/time-range.ts";
 import { schedule } from "../../src/triggers/time/schedule.ts";
 import { nearClockChange } from "./clock-changes.ts";
 
-const timetableOf = (recurrence: object) => schedule.timetable?.(schedule.config.parse({ recurrence })) as any;
+const timetableOf = (recurrence: object) => schedule.timetable?.(schedule.config.parse({ recurrence }));
 
 function first(recurrence: object, count: number) {
   const { slots, zone } = timetableOf(recurrence);

@@ -150,12 +150,12 @@ describe("what a template depends on", () => {
   });
 
   it.each([
-    ["{{ 1 + 1 }}", true, true],
-    ["{{ inputs.a }}", false, true],
-    ["{% if true %}{{ now() }}{% endif %}", false, false],
-    ["{% macro m() %}{{ uuid() }}{% endmacro %}{{ m() }}", false, false],
-    ["{{ render('a') }}", false, false],
-  ])("tells whether %s is constant and repeatable", (source, constant, repeatable) => {
-    expect(compileTemplate(source)).toMatchObject({ constant, repeatable });
+    ["{{ 1 + 1 }}", true],
+    ["{{ inputs.a }}", true],
+    ["{% if true %}{{ now() }}{% endif %}", false],
+    ["{% macro m() %}{{ uuid() }}{% endmacro %}{{ m() }}", false],
+    ["{{ render('a') }}", false],
+  ])("tells whether %s is repeatable", (source, repeatable) => {
+    expect(compileTemplate(source).repeatable).toBe(repeatable);
   });
 });

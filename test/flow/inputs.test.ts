@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { fileUri } from "../../src/model/file-uri.ts";
 import { newId } from "../../src/model/ids.ts";
+import { TriplineError } from "../../src/model/problem.ts";
 import { WholeDecimal } from "../../src/model/value.ts";
 import { inputForm } from "../../src/plugin/fields.ts";
 import { LOG_TASK, loadValid, probeFlow, problemsOf, scopeOf, withProbe } from "./support.ts";
@@ -203,6 +204,14 @@ describe("a flow's outputs", () => {
       report: FILE,
       extra: null,
     });
+  });
+
+  it("are not taken as absent when the store is down", async () => {
+    const { outputs } = loadValid(
+      `outputs: [{ id: a, type: STRING, value: "{{ kv('a') }}", required: false }]\n${LOG_TASK}`,
+    );
+    const kv = () => Promise.reject(new TriplineError("store.down", { problem: "It is down.", kind: "unavailable" }));
+    await expect(outputs.render(scopeOf({}, { kv }))).rejects.toMatchObject({ kind: "unavailable" });
   });
 
   it("name the one that cannot be rendered", () => {

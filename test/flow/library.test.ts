@@ -77,6 +77,28 @@ describe("the flows folder", () => {
     await second.eventually().toEqual({ a: 2 });
   });
 
+  it("keeps its flows when an empty folder takes its place, until a file confirms it", async () => {
+    const first = await setUp({ "a.yaml": flowText("a") });
+    renameSync(first.folder, join(first.root, "volume"));
+    mkdirSync(first.folder);
+    await first.library.refresh();
+    expect([first.revisions(), codesOf(first.library)]).toEqual([{ a: 1 }, ["flow.empty-folder"]]);
+    await first.stop();
+
+    const { library, revisions } = await first.start();
+    expect([revisions(), codesOf(library)]).toEqual([{ a: 1 }, ["flow.empty-folder"]]);
+    first.write({ ".keep": "" });
+    await library.refresh();
+    expect([revisions(), codesOf(library)]).toEqual([{}, []]);
+  });
+
+  it("removes its last flow when that file is seen to go", async () => {
+    const { library, revisions, path } = await setUp({ "a.yaml": flowText("a") });
+    rmSync(path("a.yaml"));
+    await library.refresh();
+    expect([revisions(), codesOf(library)]).toEqual([{}, []]);
+  });
+
   it("counts revisions on through restarts and removal", async () => {
     const first = await setUp({ "a.yaml": flowText("a"), "b.yaml": flowText("b") });
     await first.stop();

@@ -10,7 +10,7 @@ const names: Record<string, unknown> = {
   file: "Sales_2030.v1.CSV",
   data: { n: 5, "a-b": [1, 2] },
 };
-const scope = { get: (name: string) => names[name] } as any;
+const scope = { get: (name: string) => names[name] };
 const variables = {
   "trigger().outputs.windowstarttime": single("at"),
   "triggerbody().filename": single("file"),

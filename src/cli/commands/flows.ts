@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { TriplineError } from "../../model/problem.ts";
+import { isError, TriplineError } from "../../model/problem.ts";
 import { validateFlows } from "../../operations/flows/authoring.ts";
 import { createFlow, deleteFlow, updateFlow } from "../../operations/flows/edit.ts";
 import { getFlow, listFlows, listProblems, listRevisions } from "../../operations/flows/read.ts";
@@ -61,7 +61,7 @@ export default function flows(command: Command): void {
       show(options, reports, () =>
         print(problems.map((problem) => formatProblem(problem)).join("\n") || "No problems."),
       );
-      if (problems.some(({ severity }) => severity === "error")) process.exitCode = 1;
+      if (problems.some(isError)) process.exitCode = 1;
     });
 
   addExamples(
@@ -83,8 +83,7 @@ async function list(options: FlowFilterOptions): Promise<void> {
         TRIGGERS: ({ triggers }) => triggers.map(({ id }) => id).join(","),
         "LAST RUN": ({ lastExecution: last }) => last && `${shortTime(last.date)} ${last.state}`,
         FROM: ({ file }) => file ?? "the API",
-        NOTE: ({ disabled, problems }) =>
-          problems.some(({ severity }) => severity === "error") ? "broken" : disabled ? "disabled" : "",
+        NOTE: ({ disabled, problems }) => (problems.some(isError) ? "broken" : disabled ? "disabled" : ""),
       },
       "No flows. `tripline init` writes some to start from.",
     ),

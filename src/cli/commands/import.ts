@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import { importAdf } from "../../importers/adf/import.ts";
 import { type CrontabOptions, importCrontab } from "../../importers/crontab/import.ts";
-import { type Destination, type ImportReport, isError } from "../../importers/write-flows.ts";
+import type { Destination, ImportReport } from "../../importers/write-flows.ts";
 import { parseDate } from "../../model/dates.ts";
+import { isError } from "../../model/problem.ts";
 import { counted } from "../../model/words.ts";
 import type { Offline } from "../../operations/offline.ts";
 import type { App } from "../app.ts";

@@ -1,4 +1,5 @@
 import { DateTime, Info, type Zone } from "luxon";
+import { firstOccurrence } from "../../model/dates.ts";
 import { Fault } from "../errors.ts";
 import { describeValue } from "../values/print.ts";
 import { type Moment, NANOS_PER_MILLI, nanosIn, zoneOf } from "./moment.ts";
@@ -122,8 +123,5 @@ export function parseByPattern(text: string, pattern: string, defaultZone: Zone,
   if (!dateTime.isValid) throw refuse("is not a day and time that exists");
   if (weekday !== undefined && weekday !== dateTime.weekday) throw refuse("names the wrong day of the week");
   if (half !== undefined && half !== Math.floor(hour / 12)) throw refuse("names the wrong half of the day");
-  return {
-    dateTime: DateTime.min(dateTime, ...dateTime.getPossibleOffsets()) ?? dateTime,
-    extraNanos: nanos % NANOS_PER_MILLI,
-  };
+  return { dateTime: firstOccurrence(dateTime), extraNanos: nanos % NANOS_PER_MILLI };
 }

@@ -1,4 +1,4 @@
-import { parseNumber } from "../../model/json.ts";
+import { DECIMAL, parseNumber } from "../../model/json.ts";
 import type { Value } from "../../model/value.ts";
 import { asChoice, asNumber, type Given, mismatch } from "../values/expect.ts";
 import { formatNumber } from "../values/number-format.ts";
@@ -6,12 +6,11 @@ import { decimal, isInteger, isNumeric, magnitude, type Numeric, subtract } from
 import { printValue } from "../values/print.ts";
 import { type Filter, filter, optionalText } from "./builtin.ts";
 
-const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
 const IS_WHOLE = { INT: true, LONG: true, BIGINTEGER: true, FLOAT: false, DOUBLE: false, BIGDECIMAL: false };
 
 function toNumber(input: Value, [type]: Given[]): Numeric {
   const text = printValue(input).trim();
-  if (!isNumeric(input) && !NUMBER.test(text)) throw mismatch("a number", input);
+  if (!isNumeric(input) && !DECIMAL.test(text)) throw mismatch("a number", input);
   const number = isNumeric(input) ? input : parseNumber(text);
   if (type === undefined) return number;
   if (!asChoice(type, IS_WHOLE)) return decimal(Number(magnitude(number)));

@@ -1,12 +1,10 @@
 import { printValue } from "../../expression/index.ts";
-import { parseJson } from "../../model/json.ts";
+import { DECIMAL, parseJson } from "../../model/json.ts";
 import { type Data, isData, type Value, WholeDecimal } from "../../model/value.ts";
 import { currentType } from "../respell.ts";
 import { choicesOf, fieldOf, type Schema, type Shape, shapeOf } from "./shape.ts";
 
 type Union = Extract<Shape, { kind: "union" }>;
-
-export const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 /**
  * Brings a value from YAML or from a template into the JavaScript type that its schema parses.

@@ -4,7 +4,7 @@ import type { Scope } from "../../model/template.ts";
 import type { Data, MaybePromise, Value } from "../../model/value.ts";
 import type { Rendered } from "../compiled.ts";
 import type { OutputDeclaration } from "./declarations.ts";
-import { Filling } from "./filling.ts";
+import { Filling, isFaultOfValue } from "./filling.ts";
 import { sealSecrets, secretIds } from "./secrets.ts";
 import { isAbsent, parseValue } from "./types.ts";
 
@@ -25,5 +25,11 @@ function renderOutput({ type, required, value }: OutputDeclaration, scope: Scope
   const parse = (rendered: Value): Value =>
     !required && isAbsent(type, rendered) ? null : parseValue(type, rendered, { limits });
   if (required) return andThen(value.render(scope), parse);
-  return (async () => value.render(scope))().then(parse, () => null);
+  return (async () => value.render(scope))().then(parse, asAbsent);
+}
+
+/** A store that is down says nothing about the value, so that is no reason to give null for it. */
+function asAbsent(error: unknown): null {
+  if (isFaultOfValue(error)) return null;
+  throw error;
 }

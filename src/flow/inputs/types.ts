@@ -2,13 +2,13 @@ import { compileTemplate } from "../../expression/index.ts";
 import { parseDate } from "../../model/dates.ts";
 import { notADuration, parseDuration } from "../../model/duration.ts";
 import { parseFileUri } from "../../model/file-uri.ts";
-import { parseJson, toJson } from "../../model/json.ts";
+import { DECIMAL, parseJson, textOf } from "../../model/json.ts";
 import type { Limits } from "../../model/limits.ts";
 import { describeError, TriplineError } from "../../model/problem.ts";
 import { suggestFrom } from "../../model/suggest.ts";
 import type { Scope } from "../../model/template.ts";
-import { type Value, WholeDecimal, ZonedTime } from "../../model/value.ts";
-import { DECIMAL, fromJsonText, parseBoolean } from "../config/coerce.ts";
+import { type Value, WholeDecimal } from "../../model/value.ts";
+import { fromJsonText, parseBoolean } from "../config/coerce.ts";
 import { quote } from "../config/explain.ts";
 
 /** The checks that an input may declare, other than `validator`, and the service's limits. */
@@ -29,7 +29,7 @@ type Parser = (value: Value, rules: Rules) => Value;
 const INT_LIMIT = 2 ** 31;
 
 const PARSERS = {
-  STRING: asText,
+  STRING: textOf,
 
   INT(value, rules) {
     const number = asNumber(value);
@@ -54,13 +54,13 @@ const PARSERS = {
   },
 
   BOOL(value) {
-    const truth = parseBoolean(asText(value).trim());
+    const truth = parseBoolean(textOf(value).trim());
     if (truth === undefined) throw refusal(`${quote(value)} is neither true nor false.`, "Give true or false.");
     return truth;
   },
 
   SELECT(value, { choices }) {
-    const text = asText(value);
+    const text = textOf(value);
     if (!choices || choices.includes(text)) return text;
     throw refusal(`${quote(text)} is not one of its values.`, suggestFrom(text, choices));
   },
@@ -76,7 +76,7 @@ const PARSERS = {
   },
 
   DATETIME(value, rules) {
-    const text = asText(value);
+    const text = textOf(value);
     const { dateTime, time, hasOffset } = parseDate(text);
     const seconds = dateTime.toUTC().toFormat("yyyy-MM-dd'T'HH:mm:ss");
     if (!hasOffset)
@@ -90,19 +90,19 @@ const PARSERS = {
 
   DATE(value, rules) {
     const day = (text: string): string => parseDate(text).dateTime.toISODate();
-    const date = day(asText(value));
+    const date = day(textOf(value));
     checkRange(date, rules, day);
     return date;
   },
 
   TIME(value, rules) {
-    const time = timeOfDay(asText(value));
+    const time = timeOfDay(textOf(value));
     checkRange(time, rules, timeOfDay);
     return time;
   },
 
   DURATION(value, rules) {
-    const text = asText(value);
+    const text = textOf(value);
     checkRange(milliseconds(text), rules, milliseconds);
     return text.trim().toUpperCase();
   },
@@ -112,21 +112,21 @@ const PARSERS = {
   YAML: (value, { limits }) => parseText(value, "YAML", (text) => readYamlValue(text, limits)),
 
   URI(value) {
-    const text = asText(value).trim();
+    const text = textOf(value).trim();
     if (/^[a-z][a-z0-9+.-]*:\/\/\S+$/i.test(text) && URL.canParse(text)) return text;
     throw refusal(`${quote(text)} is not a URI.`, "Give one such as https://example.com/path, with its scheme.");
   },
 
   FILE(value) {
-    const text = asText(value).trim();
+    const text = textOf(value).trim();
     if (parseFileUri(text)) return text;
     throw refusal(`${quote(text)} is not a stored file.`, "Upload a file, or give the kestra:// URI of one.");
   },
 
-  SECRET: asText,
+  SECRET: textOf,
 
   EMAIL(value) {
-    const text = asText(value).trim();
+    const text = textOf(value).trim();
     if (/^[^\s@]+@[^\s@]+$/.test(text)) return text;
     throw refusal(`${quote(text)} is not an email address.`, "Give one such as name@example.com.");
   },
@@ -166,13 +166,8 @@ function refusal(problem: string, fix: string): TriplineError {
   return new TriplineError("input.invalid", { problem, fix });
 }
 
-function asText(value: Value): string {
-  if (value instanceof ZonedTime) return value.iso;
-  return typeof value === "string" ? value : toJson(value);
-}
-
 function asNumber(value: Value): number {
-  const text = asText(value).trim();
+  const text = textOf(value).trim();
   return DECIMAL.test(text) ? Number(text) : Number.NaN;
 }
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { DAY, MINUTE } from "../../calendar/timeline.ts";
 import { duration } from "../../plugin/fields.ts";
 import { rendered, truthy } from "./fields.ts";
 
 const MOST_EVENTS = 100_000;
-const MINUTE = 60_000;
 
 export const batch = z
   .strictObject({
@@ -19,7 +19,7 @@ export const batch = z
   })
   // No event may wait for ever.
   .transform(({ maxWait, quiet, ...others }) => {
-    const longestByDefault = others.until ? 24 * 60 * MINUTE : 5 * MINUTE;
+    const longestByDefault = others.until ? DAY : 5 * MINUTE;
     return {
       ...others,
       maxWait: maxWait ?? (quiet === undefined ? longestByDefault : Infinity),

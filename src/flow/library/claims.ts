@@ -50,6 +50,7 @@ export function claimsOf(folder: FlowFolder, heads: ReadonlyMap<FlowKey, FlowHea
     if (all.length > 0) reports.push({ file: path, flow, problems: all });
   };
   for (const [path, cause] of folder.unreadable) report(path, undefined, [], unreadableFolder(cause));
+  if (folder.seemsUnmounted && claims.size > 0) report("", undefined, [], EMPTY_FOLDER);
   for (const [file, { flow, name, problems }] of [...folder.files].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const key = lastFlowOf.get(file) ?? (name && flowKey(name.namespace, name.id));
     if (key && !claims.has(key)) claims.set(key, claimBy(file, flow));
@@ -67,6 +68,12 @@ function claimBy(file: string, flow: Flow | undefined): Claim {
   hashes.set(flow, hash);
   return { file, content: { flow, hash } };
 }
+
+const EMPTY_FOLDER: Finding = {
+  code: "flow.empty-folder",
+  problem: "The folder is empty, as when its volume is not mounted, so the flows that came from it stay as they are.",
+  fix: "Check --flows and the mount. To remove all those flows, put any file in the folder, such as .keep.",
+};
 
 function unreadableFolder(cause: string): Finding {
   return {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { FlowKey } from "../../model/execution.ts";
 import type { FlowHead } from "../../model/flow-record.ts";
+import { isError } from "../../model/problem.ts";
 import { dependencyProblems, type FlowLookup } from "../dependencies.ts";
 import type { Claims, FileReport } from "./claims.ts";
 
@@ -17,7 +18,7 @@ export function withoutCycles(
   const accepted = new Map(claims);
   for (const [key, { file, content }] of claims) {
     if (!content || content.flow.source === stored(key)?.source) continue;
-    const problems = dependencyProblems(content.flow, proposed).filter(({ severity }) => severity === "error");
+    const problems = dependencyProblems(content.flow, proposed).filter(isError);
     if (problems.length === 0) continue;
     accepted.set(key, { file });
     refused.push({ file: join(folder, file), flow: key, problems });

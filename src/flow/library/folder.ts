@@ -1,4 +1,5 @@
 import { type FSWatcher, watch } from "node:fs";
+import { stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { describeError } from "../../model/problem.ts";
@@ -17,6 +18,10 @@ export class FlowFolder {
   readonly files = new Map<string, LoadResult>();
   /** By path below the folder, which is empty for the folder itself, with the reason. */
   unreadable: ReadonlyMap<string, string> = new Map();
+  /** It is empty, and is not the folder that was seen with files: most likely a volume that is not mounted. */
+  seemsUnmounted = false;
+  /** The device and inode that it had when it last held anything. */
+  private identity: string | undefined;
   private readonly believed = new Map<string, string>();
   /** Changes that are not believed yet, with when each was first seen. */
   private settling = new Map<string, { stamp: string | undefined; since: number }>();
@@ -32,9 +37,9 @@ export class FlowFolder {
   /** Loads what has changed, and says whether anything has. With `atOnce`, a file need not have been seen before. */
   async scan(atOnce: boolean): Promise<boolean> {
     const startedAt = performance.now();
+    const sightBefore = this.sight;
     const listing = await this.list();
-    let changed = String([...listing.unreadable]) !== String([...this.unreadable]);
-    this.unreadable = listing.unreadable;
+    let changed = this.sight !== sightBefore;
     this.noteChanges(listing);
 
     const due = [...this.settling].filter(([, { since }]) => atOnce || startedAt - since >= SETTLE_MS);
@@ -59,7 +64,7 @@ export class FlowFolder {
 
   isOutOfSight(file: string): boolean {
     for (const folder of this.unreadable.keys()) if (file.startsWith(folder)) return true;
-    return false;
+    return this.seemsUnmounted;
   }
 
   close(): void {
@@ -67,10 +72,23 @@ export class FlowFolder {
     this.watchers.clear();
   }
 
+  private get sight(): string {
+    return String([this.seemsUnmounted, ...this.unreadable]);
+  }
+
   private async list(): Promise<Listing> {
-    const listing = await listFlowFiles(this.path, { stamps: true }).catch((error): Listing => {
-      return { files: new Map(), folders: new Set(), unreadable: new Map([["", describeError(error)]]) };
-    });
+    let listing: Listing;
+    try {
+      const { dev, ino } = await stat(this.path);
+      listing = await listFlowFiles(this.path, { stamps: true });
+      if (!listing.isBare) this.identity = `${dev} ${ino}`;
+      this.seemsUnmounted = this.identity !== `${dev} ${ino}`;
+    } catch (error) {
+      const unreadable = new Map([["", describeError(error)]]);
+      listing = { files: new Map(), folders: new Set(), unreadable, isBare: false };
+      this.seemsUnmounted = false;
+    }
+    this.unreadable = listing.unreadable;
     this.watchOnly(listing.folders);
     return listing;
   }

@@ -12,6 +12,8 @@ export interface Listing {
   folders: Set<string>;
   /** From the path of each subfolder that could not be read to the reason. What is in one is unknown, not gone. */
   unreadable: Map<string, string>;
+  /** The folder holds nothing at all, not even a dot-file. */
+  isBare: boolean;
 }
 
 export function isFlowFileName(name: string): boolean {
@@ -23,7 +25,7 @@ export function isFlowFileName(name: string): boolean {
  * Stamps cost a system call for each file, and are empty unless asked for.
  */
 export async function listFlowFiles(folder: string, { stamps = false } = {}): Promise<Listing> {
-  const listing: Listing = { files: new Map(), folders: new Set(), unreadable: new Map() };
+  const listing: Listing = { files: new Map(), folders: new Set(), unreadable: new Map(), isBare: true };
   await listInto(listing, folder, "", stamps);
   return listing;
 }
@@ -34,9 +36,9 @@ async function listInto(listing: Listing, folder: string, prefix: string, stamps
   if (listing.folders.has(real)) return;
   listing.folders.add(real);
 
-  const entries = (await readdir(real, { withFileTypes: true }))
-    .filter(matters)
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  const everything = await readdir(real, { withFileTypes: true });
+  if (everything.length > 0) listing.isBare = false;
+  const entries = everything.filter(matters).sort((a, b) => (a.name < b.name ? -1 : 1));
   const found = await Promise.all(
     entries.map((entry) => (stamps || !entry.isFile() ? stampOf(join(real, entry.name)) : "")),
   );

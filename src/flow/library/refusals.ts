@@ -1,6 +1,6 @@
 import type { FlowKey } from "../../model/execution.ts";
 import type { FlowHead } from "../../model/flow-record.ts";
-import { describeProblem, type ErrorKind, type Problem, TriplineError } from "../../model/problem.ts";
+import { describeProblem, type ErrorKind, isError, type Problem, TriplineError } from "../../model/problem.ts";
 import { isLive } from "./records.ts";
 
 /** A change that comes through the API. */
@@ -14,7 +14,7 @@ export interface Edit {
 
 export class InvalidFlow extends TriplineError {
   constructor(readonly problems: Problem[]) {
-    const errors = problems.filter(({ severity }) => severity === "error");
+    const errors = problems.filter(isError);
     super("flow.invalid", { problem: errors.map(describeProblem).join("\n") });
   }
 }

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { type FlowKey, splitFlowKey } from "../../model/execution.ts";
 import type { FlowHead } from "../../model/flow-record.ts";
-import { type Problem, TriplineError } from "../../model/problem.ts";
+import { isError, type Problem, TriplineError } from "../../model/problem.ts";
 import type { MaybePromise } from "../../model/value.ts";
 import type { Flow } from "../compiled.ts";
 import { type LoadOptions, type LoadResult, loadFlow } from "../load.ts";
@@ -114,7 +114,7 @@ export class Shelf {
       this.heads.get(key);
     const { flow, problems } = this.compile(stored.source, key, revision, head?.file ?? null);
     if (flow) return flow;
-    const { problem, fix } = problems.find(({ severity }) => severity === "error") ?? {};
+    const { problem, fix } = problems.find(isError) ?? {};
     throw new TriplineError("flow.unloadable", {
       problem: `Revision ${revision} of ${key} does not load on this node. ${problem}`,
       fix,

@@ -4,6 +4,7 @@ import { type FlowOutline, outlineOf, type TaskOutline } from "../../flow/outlin
 import type { FlowKey } from "../../model/execution.ts";
 import { type Masker, maskValue } from "../../model/masking.ts";
 import type { Problem } from "../../model/problem.ts";
+import { isError } from "../../model/problem.ts";
 import { hasRole } from "../../model/roles.ts";
 import type { Data } from "../../model/value.ts";
 import { labelList } from "../executions/shapes.ts";
@@ -65,7 +66,7 @@ export function problemsView(problems: Problem[], masker: Masker): Problem[] {
 /** How many files and stored flows have errors: of all, or for one flow. */
 export function countBroken({ flows }: Service, only?: FlowKey): number {
   const reports = flows.problems().filter(({ flow }) => flow === (only ?? flow));
-  return reports.filter(({ problems }) => problems.some(({ severity }) => severity === "error")).length;
+  return reports.filter(({ problems }) => problems.some(isError)).length;
 }
 
 function outlineView(flow: Flow, { mask }: Masker): FlowOutline {
