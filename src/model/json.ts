@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { HEAP_BYTES } from "./memory.ts";
 import { TriplineError } from "./problem.ts";
 import { type Value, WholeDecimal, ZonedTime } from "./value.ts";
 
@@ -13,6 +14,11 @@ const SAFE_DIGITS = 15;
 // Reading an integer exactly takes time that grows faster than its length.
 const MOST_DIGITS = 1000;
 
+/** About what each takes while it is parsed, in bytes. A text of nothing else grows to many times its length. */
+const MEMORY_FOR = { item: 16, listOrMap: 64, delicateNumber: 250 };
+const MOST_MEMORY = HEAP_BYTES / 2;
+
+const COMMA = 0x2c;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const OPEN_LIST = 0x5b;
@@ -70,15 +76,20 @@ export function parseNumber(digits: string): number | bigint | WholeDecimal {
   });
 }
 
-/** One pass that checks the depth and finds where the numbers are that `JSON.parse` would change. */
+/** One pass that checks the limits and finds where the numbers are that `JSON.parse` would change. */
 function findDelicateNumbers(text: string, maxDepth: number): [start: number, end: number][] | undefined {
   let found: [number, number][] | undefined;
   let depth = 0;
+  let memory = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) {
       at = closingQuote(text, at);
+    } else if (code === COMMA) {
+      memory += MEMORY_FOR.item;
+      if (memory > MOST_MEMORY) throw tooManyValues(text);
     } else if (code === OPEN_LIST || code === OPEN_MAP) {
+      memory += MEMORY_FOR.listOrMap;
       if (++depth > maxDepth) throw tooDeep(text, maxDepth);
     } else if (code === CLOSE_LIST || code === CLOSE_MAP) {
       depth--;
@@ -88,6 +99,7 @@ function findDelicateNumbers(text: string, maxDepth: number): [start: number, en
       const wholeEnd = at;
       while (continuesNumber(text.charCodeAt(at + 1))) at++;
       if (at === wholeEnd ? at - start >= SAFE_DIGITS : mayBeWhole(text, start, at + 1)) {
+        memory += MEMORY_FOR.delicateNumber;
         found ??= [];
         found.push([start, at + 1]);
       }
@@ -119,11 +131,21 @@ function mayBeWhole(text: string, start: number, end: number): boolean {
 }
 
 function tooDeep(text: string, maxDepth: number): Error {
-  if (!/^\s*[[{]/.test(text)) return new SyntaxError("The text is not JSON.");
-  return new TriplineError("json.too-deep", {
+  return pastLimit(text, "json.too-deep", {
     problem: `The JSON nests more than ${maxDepth} levels deep.`,
     fix: "Flatten it, or raise --max-json-depth.",
   });
+}
+
+function tooManyValues(text: string): Error {
+  return pastLimit(text, "json.too-many-values", {
+    problem: "The JSON holds more values than this service has the memory to parse.",
+    fix: "Split it, pass it as a file (on a webhook, fetchType: STORE), or give the service more memory.",
+  });
+}
+
+function pastLimit(text: string, code: string, details: { problem: string; fix: string }): Error {
+  return /^\s*[[{]/.test(text) ? new TriplineError(code, details) : new SyntaxError("The text is not JSON.");
 }
 
 function restoreNumbers(value: unknown): Value {

@@ -20,6 +20,8 @@ import { planRetry } from "./retry.ts";
 import { ExecutionScope } from "./scope.ts";
 import { Halted, HandedOver } from "./waits.ts";
 
+const REASON_PAST_LIMIT = 1000;
+
 /** Runs tasks in order until one fails, and gives the worst state. Those that have ended answer from the journal. */
 export async function runTasks(execution: Execution, tasks: readonly Task[], frame: Frame): Promise<FinalState> {
   let state: FinalState = "SUCCESS";
@@ -84,13 +86,25 @@ export class Step {
   }
 
   log(level: LogLevel, text: string): void {
-    const { execution, task, taskRun } = this;
-    const limit = execution.parts.host.settings.maxLogSize;
-    if (this.loggedBytes > limit || (task.logLevel && !isAtLeast(level, task.logLevel))) return;
-    this.loggedBytes += text.length + 1;
-    const source = { taskId: task.id, taskRunId: taskRun.id, attempt: Math.max(0, attemptCount(taskRun) - 1) };
-    if (this.loggedBytes <= limit) execution.log(level, text, source);
-    else execution.log("WARN", `This task's log stops here, at its limit of ${limit} bytes (--max-log-size).`, source);
+    const { logLevel } = this.task;
+    const limit = this.execution.parts.host.settings.maxLogSize;
+    if (this.loggedBytes > limit || (logLevel && !isAtLeast(level, logLevel))) return;
+    this.loggedBytes += Buffer.byteLength(text) + 1;
+    if (this.loggedBytes <= limit) this.writeLog(level, text);
+    else this.writeLog("WARN", `This task's log stops here, at its limit of ${limit} bytes (--max-log-size).`);
+  }
+
+  /** Why the task failed is told even when its log is full, though then only the start of it. */
+  private logFailure(reason: string): void {
+    this.log("ERROR", reason);
+    const isFull = this.loggedBytes > this.execution.parts.host.settings.maxLogSize;
+    if (isFull) this.writeLog("ERROR", reason.slice(0, REASON_PAST_LIMIT));
+  }
+
+  private writeLog(level: LogLevel, text: string): void {
+    const { task, taskRun } = this;
+    const attempt = Math.max(0, attemptCount(taskRun) - 1);
+    this.execution.log(level, text, { taskId: task.id, taskRunId: taskRun.id, attempt });
   }
 
   show(state: State): void {
@@ -174,7 +188,7 @@ export class Step {
     const stoppedAs = error instanceof Halted ? execution.halt?.state : undefined;
     if (stoppedAs) return { state: stoppedAs };
     attempt.error = execution.mask(describeError(error));
-    this.log("ERROR", attempt.error);
+    this.logFailure(attempt.error);
     return { state: "FAILED", outputs: error instanceof TaskError ? error.outputs : undefined };
   }
 
@@ -231,9 +245,8 @@ export class Step {
 
     const json = toJson(taskRun);
     const limit = execution.parts.host.settings.maxValueSize;
-    if (json.length > limit && taskRun.outputs) {
-      this.log(
-        "ERROR",
+    if (json.length * 3 > limit && Buffer.byteLength(json) > limit && taskRun.outputs) {
+      this.logFailure(
         `The task's outputs are over the limit of ${limit} bytes (--max-value-size). Pass large data as files.`,
       );
       taskRun.outputs = undefined;

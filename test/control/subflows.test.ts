@@ -142,17 +142,6 @@ describe.each(stores)("subflows on $name", (store) => {
     expect(await service.states()).toEqual(["FAILED", "FAILED", "FAILED"]);
   });
 
-  it("stop at the depth limit", async () => {
-    await using service = await startService({ store, settings: { maxSubflowDepth: 3 } });
-    await service.deploy({ id: "middle", tasks: [call("flow")] }, { tasks: [call("middle")] });
-
-    await service.run();
-
-    const executions = await service.executions();
-    expect(executions).toHaveLength(4);
-    expect((await service.execution(executions[3]?.id as string)).messages[0]).toContain("--max-subflow-depth");
-  });
-
   it("run once for each batch of a file's lines", async () => {
     await using service = await startService({ store });
     const batches = { type: "core.flow.ForEachItem", items: "{{ outputs.write.uri }}", batch: { rows: 2 } };

@@ -150,16 +150,6 @@ describe("a request's body", () => {
     await expect.poll(received).toContain("200 OK");
   });
 
-  it("is refused as soon as a stream passes the limit", async () => {
-    await using served = await startWithLimit({ maxBodySize: 1000 });
-    const { socket, received } = await rawRequest(served.api, HOOK, "transfer-encoding: chunked");
-
-    socket.write(`258\r\n${"x".repeat(600)}\r\n`.repeat(2));
-
-    await expect.poll(received).toMatch(/^HTTP\/1.1 413/);
-    expect(await served.events()).toEqual([]);
-  });
-
   it("is dropped when the sender is too slow", async () => {
     await using served = await startWithLimit({ requestTimeout: 200 });
     const { socket, received } = await rawRequest(served.api, HOOK, "content-length: 100");

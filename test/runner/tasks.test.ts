@@ -268,7 +268,7 @@ describe.each(stores)("tasks on $name", (store) => {
 
   it("fail when their outputs pass the size limit", async () => {
     await using service = await startService({ store, settings: { maxValueSize: 1000 } });
-    await service.deploy({ tasks: [{ id: "big", type: "core.debug.Return", format: "x".repeat(2000) }] });
+    await service.deploy({ tasks: [{ id: "big", type: "core.debug.Return", format: "é".repeat(600) }] });
 
     expect(await service.run()).toMatchObject({ state: "FAILED", messages: [expect.stringMatching(/max-value-size/)] });
   });

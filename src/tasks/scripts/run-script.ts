@@ -79,7 +79,7 @@ async function runInFolder(
   }
   if (output.overflowed && !written) {
     throw new TaskError("script.outputs-too-large", {
-      problem: `The script printed a ::{...}:: line over the limit of ${host.settings.maxValueSize} bytes for a value.`,
+      problem: `The script printed a ::{...}:: line over the limit of ${host.settings.maxValueSize} bytes for a value (--max-value-size).`,
       fix: "Write the data to a file, and name it in outputFiles.",
       outputs,
     });

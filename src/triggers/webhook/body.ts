@@ -6,6 +6,7 @@ import type { EventFiles } from "../../plugin/ports.ts";
 import type { PushRequest } from "../../plugin/push.ts";
 
 const MOST_FILES = 100;
+const MOST_FIELDS = 100_000;
 
 /** The parsed value if the text is a JSON object or array, whatever its content type says. */
 export function parseBody(text: string, maxDepth?: number): Value {
@@ -16,6 +17,17 @@ export function parseBody(text: string, maxDepth?: number): Value {
     if (error instanceof SyntaxError) return text;
     throw error;
   }
+}
+
+/** Throws for a body that could not be parsed when its execution runs. */
+export function refusePastLimits(text: string, contentType: string | undefined, maxJsonDepth: number): void {
+  const isFormText = typeof parseBody(text, maxJsonDepth) === "string" && isForm(contentType);
+  if (!isFormText || text.split("&", MOST_FIELDS + 1).length <= MOST_FIELDS) return;
+  throw new TriplineError("webhook.too-many-fields", {
+    kind: "too-large",
+    problem: `The body is marked as a form, and has more than ${MOST_FIELDS} fields.`,
+    fix: "Send several requests or, if it is no form, another Content-Type.",
+  });
 }
 
 export function isForm(contentType: string | undefined): boolean {

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type { Data } from "../../model/value.ts";
 import type { PushRequest } from "../../plugin/push.ts";
 import type { PushContext, SourceEvent } from "../../plugin/trigger.ts";
-import { fieldLists, inflate, isForm, isMultipart, parseBody, readMultipart } from "./body.ts";
+import { fieldLists, inflate, isForm, isMultipart, parseBody, readMultipart, refusePastLimits } from "./body.ts";
 import type { WebhookConfig } from "./webhook.ts";
 
 const CREDENTIAL_HEADER = /authorization|cookie|token$|secret|password|api-?key|sas-key|-auth$|functions-key/;
@@ -37,8 +37,8 @@ export async function readEvent(context: PushContext<WebhookConfig>, sent: Buffe
   }
   if (config.fetchType === "FETCH") {
     const rawBody = utf8.decode(bytes);
-    // Refuses JSON that is nested too deep, which a short text cannot be.
-    if (rawBody.length > 2 * maxJsonDepth) parseBody(rawBody, maxJsonDepth);
+    // A short text can be past no limit.
+    if (rawBody.length > 2 * maxJsonDepth) refusePastLimits(rawBody, contentType, maxJsonDepth);
     data.rawBody = rawBody;
   }
   // Text cannot hold every sequence of bytes, and nothing that was acknowledged may be lost.
