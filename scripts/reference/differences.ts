@@ -5,9 +5,6 @@ interface Difference {
   why: string;
 }
 
-/** Types that Kestra does not have. */
-export const OWN_TYPES = ["core.trigger.TumblingWindow", "core.trigger.Alert", "azure.eventgrid.Trigger"];
-
 /** Each place where the same flow behaves otherwise here, on purpose. */
 export const DIFFERENCES: Difference[] = [
   {

@@ -1,13 +1,13 @@
 import { KEY_SPELLINGS, MISSING_TYPES, type MovedKey, TYPE_SPELLINGS } from "../../src/flow/spellings.ts";
 import type { Catalogue } from "../../src/plugin/catalogue.ts";
-import { DIFFERENCES, OWN_TYPES } from "./differences.ts";
+import { DIFFERENCES } from "./differences.ts";
 import { code, page, table } from "./markdown.ts";
 import { linkTo, sortedTypes } from "./type-pages.ts";
 
 const EFFECTS = { silent: "Ignored", warning: "Ignored, with a warning", error: "Refused" };
 
 export function kestraPage(catalogue: Catalogue): string {
-  const types = sortedTypes(catalogue).filter(({ type }) => !OWN_TYPES.includes(type));
+  const types = sortedTypes(catalogue).filter(({ notInKestra }) => !notInKestra);
   const familyOf = (type: string): string => type.slice(0, type.lastIndexOf("."));
   const families = [...new Set(types.map(({ type }) => familyOf(type)))];
   const where = (on: string | string[]): string =>

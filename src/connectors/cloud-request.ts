@@ -84,9 +84,11 @@ export async function cloudRequest<Reply>(
 ): Promise<Reply> {
   signal?.throwIfAborted();
   const request = new AbortController();
-  const { promise: givenUp, giveUp } = abandonment(request);
-  const timer = setTimeout(() => giveUp(silence(timeout)), timeout);
-  const cancel = (): void => giveUp(signal?.reason);
+  const givenUp = new Promise<never>((_, reject) => {
+    request.signal.addEventListener("abort", () => reject(request.signal.reason));
+  });
+  const timer = setTimeout(() => request.abort(silence(timeout)), timeout);
+  const cancel = (): void => request.abort(signal?.reason);
   // A listing has many requests in flight under one signal, which Node would report as a leak.
   if (signal) setMaxListeners(0, signal);
   signal?.addEventListener("abort", cancel);
@@ -100,19 +102,6 @@ export async function cloudRequest<Reply>(
     clearTimeout(timer);
     signal?.removeEventListener("abort", cancel);
   }
-}
-
-function abandonment(request: AbortController): { promise: Promise<never>; giveUp(reason: unknown): void } {
-  let reject: (reason: unknown) => void;
-  return {
-    promise: new Promise((_, rejectPromise) => {
-      reject = rejectPromise;
-    }),
-    giveUp(reason) {
-      reject(reason);
-      request.abort(reason);
-    },
-  };
 }
 
 /** A response's body that fails when the sender goes quiet. Time spent waiting for a slow reader does not count. */

@@ -6,6 +6,8 @@ export interface Definition<Schema extends z.ZodObject = z.ZodObject> {
   /** Without the optional `io.kestra.plugin.` prefix, such as `core.log.Log`. */
   type: string;
   summary: string;
+  /** Keeps a type of our own off the page that lists what runs from Kestra. */
+  notInKestra?: true;
   /** The type's own keys. Any of them may hold a template, which is rendered and then parsed by its schema. */
   config: Schema;
   /** Loaded by a test, and shown on the reference page. */

@@ -8,6 +8,7 @@ const kind = z.enum(ALERT_KINDS);
 
 export const alertTrigger = defineTrigger({
   type: "core.trigger.Alert",
+  notInKestra: true,
   summary:
     "Starts a flow when a trigger fails or recovers, an event is missing, a queue is stuck or someone runs a flow.",
   config: z.strictObject({

@@ -1,6 +1,7 @@
-import { appendFile, mkdir, rename, symlink, utimes, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { appendFile, mkdir, mkdtemp, rename, rm, rmdir, symlink, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { openFolder } from "../../src/connectors/object-store/folder.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { folderBucket } from "./support/buckets.ts";
@@ -72,6 +73,29 @@ describe("a watched folder", () => {
 
     expect(await watch.runs()).toEqual(["a"]);
   });
+
+  // A link to another file system looks just like a mount point, and takes no privileges.
+  it.skipIf(!existsSync("/dev/shm"))(
+    "takes an unmounted volume for an error, and runs nothing twice once it is back",
+    async () => {
+      const volume = await mkdtemp("/dev/shm/tripline-");
+      onTestFinished(() => rm(volume, { recursive: true }));
+      await writeFile(join(volume, "a"), "x");
+      const from = join(scratchFolder(), "inbox");
+      await symlink(volume, from);
+      const watch = await watching({ type: "fs.local.Trigger", from, settle: "PT0S", on: ["CREATE", "DELETE"] });
+      await rm(from);
+      await mkdir(from);
+      await watch.poll();
+      expect((await watch.health()).lastError).toContain("had a volume mounted on it");
+      await rmdir(from);
+      await symlink(volume, from);
+      await watch.poll();
+
+      expect(await watch.runs()).toEqual(["a"]);
+      expect(await watch.health()).toMatchObject({ failingSince: null });
+    },
+  );
 
   it("names a file whose name is not UTF-8 in its health, and goes on with the others", async () => {
     const folder = await folderBucket();

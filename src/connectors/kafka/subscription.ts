@@ -186,12 +186,9 @@ export class Subscription {
 
     const starts = new Map([...offsets].map(([key, offset]) => [key, `start ${offset}`]));
     // Of several nodes that begin at once, the first to store its choice wins.
-    const changes = [...starts, ...fresh.map((key) => [key, ""] as const)].map(([key, value]) => ({
-      key,
-      value,
-      expect: null,
-    }));
-    await this.memory?.store(changes);
+    const unlessSet = (key: string, value = ""): MarkChange => ({ key, value, expect: null });
+    const startMarks = [...starts].map(([key, start]) => unlessSet(key, start));
+    await this.memory?.store([...startMarks, ...fresh.map((key) => unlessSet(key))]);
     return starts;
   }
 

@@ -107,13 +107,19 @@ export async function currentVersion(
   known?: StoredObject,
 ): Promise<StoredObject | undefined> {
   const current = await store.stat(key);
-  if (!current || current.etag !== known?.etag || Math.abs(current.modifiedAt - known.modifiedAt) !== 1000)
-    return current;
-  const { value: page } = await store.list({ prefix: key })[Symbol.asyncIterator]().next();
-  const isUnchanged = page?.some(
-    (listed: StoredObject) => listed.key === key && versionOf(listed) === versionOf(known),
-  );
-  return isUnchanged ? { ...current, modifiedAt: known.modifiedAt } : current;
+  if (!current || current.etag !== known?.etag) return current;
+  if (Math.abs(current.modifiedAt - known.modifiedAt) !== 1000) return current;
+  return (await listedVersion(store, key)) === versionOf(known)
+    ? { ...current, modifiedAt: known.modifiedAt }
+    : current;
+}
+
+async function listedVersion(store: ObjectStore, key: string): Promise<string | undefined> {
+  for await (const page of store.list({ prefix: key })) {
+    const listed = page.find((object) => object.key === key);
+    if (listed) return versionOf(listed);
+  }
+  return undefined;
 }
 
 /** Deletes this version and no other. It looks first, because some stores ignore a condition on a delete. */

@@ -31,11 +31,8 @@ export const sqsConsume = defineTask({
           const round = poll.round();
           const { uri } = await files.write(name, printRows(round.rows));
           const problem = round.undecoded[0]?.error;
-          if (problem)
-            throw new TriplineError("sqs.undecodable", {
-              problem,
-              fix: "Use serdeType STRING. It stays in the queue.",
-            });
+          const fix = "Use serdeType STRING. It stays in the queue.";
+          if (problem) throw new TriplineError("sqs.undecodable", { problem, fix });
           return { uri, count: round.decoded.length, receipts: round.receipts, mayHaveMore: round.mayHaveMore };
         });
         stored.push(part);

@@ -22,6 +22,7 @@ type Config = z.output<typeof config>;
 
 export const eventGridTrigger = defineTrigger({
   type: "azure.eventgrid.Trigger",
+  notInKestra: true,
   summary: "Starts a flow once for each Event Grid event or CloudEvent that is pushed to it.",
   config,
   event: z.object({

@@ -5,6 +5,7 @@ import { fileView } from "../../connectors/object-store/object-data.ts";
 import { regexpText } from "../../connectors/object-store/selection.ts";
 import { duration } from "../../plugin/fields.ts";
 import { onFailureField, watchFields } from "./fields.ts";
+import { requireVolume } from "./mount.ts";
 import type { Place, Watch } from "./watch.ts";
 import { defineWatcher } from "./watcher.ts";
 
@@ -55,6 +56,7 @@ export const localTrigger = defineWatcher({
       account: "",
       root: join(folder, "/"),
       open: async () => openFolder(folder),
+      requirePresence: (context) => requireVolume(context, folder),
       delimiter: recursive ? delimiter : "/",
       moveTo: moveTo && asPlace(moveTo),
       onFailure: onFailure && { moveTo: asPlace(onFailure.moveTo) },

@@ -50,6 +50,7 @@ async function list(context: SourceContext<unknown>, watch: Watch): Promise<void
   const comparing = compareListing(store, scope, recorder.seen, {
     changed: record,
     async missing(sightings) {
+      await watch.requirePresence?.(context);
       await forgetLongGone(context, watch, sightings);
       await record(sightings.filter(({ mark }) => readSeen(mark)?.state !== "gone"));
     },

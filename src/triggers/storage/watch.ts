@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { ObjectStore, StoredObject } from "../../connectors/object-store/object-store.ts";
 import type { MessageQueue } from "../../connectors/queue.ts";
 import type { Host } from "../../plugin/ports.ts";
+import type { EmitContext } from "../../plugin/trigger.ts";
 import type { watchFields } from "./fields.ts";
 
 export type Change = "CREATE" | "UPDATE" | "DELETE";
@@ -20,6 +21,8 @@ export interface Watch extends z.output<z.ZodObject<typeof watchFields>> {
   /** What the address of each of its objects starts with. */
   root: string;
   open(host: Host, bucket: string, signal?: AbortSignal): Promise<ObjectStore>;
+  /** Throws if the store seems empty only because it is not there. Asked before any object counts as deleted. */
+  requirePresence?(context: EmitContext<unknown>): Promise<void>;
   moveTo?: Place;
   onFailure?: { moveTo: Place };
   filter?: "FILES" | "DIRECTORY" | "BOTH";

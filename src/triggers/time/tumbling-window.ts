@@ -45,6 +45,7 @@ type WrittenDependency = z.output<typeof dependency>;
 
 export const tumblingWindow = defineTrigger({
   type: "core.trigger.TumblingWindow",
+  notInKestra: true,
   summary:
     "Starts a flow once for each window of time, after the window ends and all that it depends on has succeeded.",
   config,
