@@ -10,7 +10,8 @@ import { Quarantine } from "./quarantine.ts";
 import type { Offer, Workers } from "./workers.ts";
 
 const RETRY_MS = 500;
-const NO_OFFER: Offer = { free: 0, room: 0, held: {} };
+const LEAST_DEMAND = 32;
+const NO_OFFER: Offer = { free: 0, room: 0, held: [] };
 
 /** Asks the store for work whenever there may be some and this node has room. It holds the service's one timer. */
 export class ClaimLoop {
@@ -20,6 +21,8 @@ export class ClaimLoop {
   /** Flows known to have jobs ready, with what the first lacks. Their new executions queue behind those. */
   private readonly waiting = new Map<FlowKey, "worker" | "room">();
   private after = "";
+  /** How many workers the next claim may need, going by the last. */
+  private demand = LEAST_DEMAND;
   private mustLook = false;
   private inFlight = false;
   private timer: { dueAt: number; cancel(): void } | undefined;
@@ -87,7 +90,7 @@ export class ClaimLoop {
     this.inFlight = true;
     this.mustLook = false;
     const suspect = this.wantsSuspect();
-    const offer = this.takesExecutions() && !suspect ? this.workers.offer() : NO_OFFER;
+    const offer = this.takesExecutions() && !suspect ? this.workers.offer(this.demand) : NO_OFFER;
     try {
       const service = this.mode === "claiming";
       const wanted = { ...offer, service, suspect, sources: service ? this.roomForSources() : 0 };
@@ -115,6 +118,7 @@ export class ClaimLoop {
     }
     for (const flow of waiting) this.waiting.set(flow, "worker");
     for (const flow of tooHeavy) this.waiting.set(flow, "room");
+    this.demand = Math.max(LEAST_DEMAND, 2 * claimed.jobs.filter(({ lane }) => needsWorker(lane)).length);
     this.after = reachedEnd ? "" : last;
     this.mustLook ||= serviceWaiting;
     this.quarantine.noteWaiting(suspectWaiting);

@@ -7,7 +7,9 @@ import type { Shares } from "./shares.ts";
 /** For the events and inputs of heavy executions. Parsed and rendered, they take several times their size. */
 const ROOM = HEAP_BYTES / 32;
 
-export type Offer = Pick<Claim, "free" | "room" | "held">;
+const LEAST_WAKING = 64;
+
+export type Offer = Pick<Claim, "free" | "offered" | "waking" | "room" | "held">;
 
 /** The room that an execution takes up while it runs: none if it is light. */
 export function weightOf(eventData: string | null | undefined, particulars: string | null | undefined): number {
@@ -55,10 +57,15 @@ export class Workers {
     else this.heldBy.delete(flow);
   }
 
-  /** Sets the free workers aside for a claim, until `withdrawOffer`. */
-  offer(): Offer {
-    this.offered = Math.max(0, this.free);
-    return { free: this.offered, room: ROOM - this.carried, held: Object.fromEntries(this.heldBy) };
+  /**
+   * Sets up to `wanted` workers aside for a claim, until `withdrawOffer`. The rest let new executions run from memory.
+   * A job that wakes often starts one, so they wake no faster than that rest can take them.
+   */
+  offer(wanted: number): Offer {
+    const free = Math.max(0, this.free);
+    this.offered = Math.min(free, wanted);
+    const waking = Math.max(LEAST_WAKING, Math.floor((free - this.offered) / 2));
+    return { free, offered: this.offered, waking, room: ROOM - this.carried, held: [...this.heldBy] };
   }
 
   withdrawOffer(): void {

@@ -46,11 +46,12 @@ export class Work {
     this.signal(job, STOP_KEY, JSON.stringify(stop));
   }
 
-  /** Makes the jobs and signals visible to queries. */
+  /** Makes the jobs, signals and triggers visible to queries. */
   async flush(): Promise<void> {
     const { signals } = this;
     this.signals = [];
     await this.transaction.insert(journal, signals, "keep");
     await this.jobs.flush();
+    await this.triggers.flush();
   }
 }

@@ -36,7 +36,7 @@ export async function admit(store: Store, ...details: Parameters<typeof admissio
 }
 
 export async function claim(store: Store, free = 1000) {
-  const wanted = { free, room: Infinity, held: {}, after: "", service: true, suspect: true, sources: 0 };
+  const wanted = { free, room: Infinity, held: [], after: "", service: true, suspect: true, sources: 0 };
   return (await store.commit({ kind: "claim", ...wanted })).jobs;
 }
 

@@ -44,7 +44,6 @@ export async function admitParcels(changes: AdmitParcels[], work: Work): Promise
   const spans = accepted.map(({ span }) => span);
   await work.transaction.insert(serialSpans, spans);
   await work.transaction.insert(events, rows);
-  await work.triggers.flush();
   await joinBatches(joiners, work);
   return changes.map((change) => accepted.includes(change));
 }

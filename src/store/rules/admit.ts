@@ -142,7 +142,6 @@ async function decide(arrivals: Arrival[], work: Work): Promise<void> {
     for (const identity of event.identities ?? []) identities.record(identity, event.id, result.executionId ?? null);
   }
   await identities.flush();
-  await triggers.flush();
 }
 
 function markDuplicate(arrival: Arrival, identities: IdentityBook): boolean {

@@ -12,12 +12,15 @@ const MAX_AT_ONCE = 1000;
 
 export interface Claim {
   kind: "claim";
-  /** Workers on offer. */
+  /** Workers that are free, and how many of them are on offer: all by default. */
   free: number;
+  offered?: number;
+  /** The most sleeping jobs to wake. */
+  waking?: number;
   /** Bytes on offer for heavy executions. */
   room: number;
   /** Workers in use, by flow. */
-  held: Record<FlowKey, number>;
+  held: [FlowKey, number][];
   /** Flows take turns: this claim looks at those after the one named. */
   after: string;
   /** Whether it takes jobs that need no worker. */
@@ -80,15 +83,16 @@ export async function claim(changes: Claim[], work: Work): Promise<Claimed[]> {
 
 async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
   const { transaction, jobs, node } = work;
-  const { woken, nextDueAt } = await wakeDue(work, change.service);
+  const { free, offered = free } = change;
+  const { woken, nextDueAt } = await wakeDue(work, change);
   const called = await takeCalls(work);
 
-  const flowCount = Math.max(change.free, 32);
+  const flowCount = Math.max(offered, 32);
   const after = change.after || BEFORE_FLOW_LANES;
   const seen = (await transaction.query<{ lane: string }>(READY_FLOWS, { after, count: flowCount })).map(
     ({ lane }) => lane,
   );
-  const share = Math.ceil(change.free / Math.max(seen.length, 1));
+  const share = Math.ceil(offered / Math.max(seen.length, 1));
   // One more than may be taken, to learn whether more are waiting.
   const ready = await transaction.queryEach<JobRow>(readyJobs(work), [
     { lane: SERVICE_LANE, count: change.service ? MAX_AT_ONCE + 1 : 0 },
@@ -105,14 +109,14 @@ async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
   const weights = await weightsOf(transaction, [...service, ...ranked.keys()]);
   const { fitting, tooHeavy } = withinRoom([...ranked.keys()], weights, change.room);
 
-  const offered = [
+  const chosen = [
     // Executions that only have to be ended wait for no room, so each claim takes one heavy one.
     ...withinRoom(service.slice(0, MAX_AT_ONCE), weights, 1).fitting,
     ...sources,
     ...suspects.slice(0, change.suspect ? 1 : 0),
-    ...fitting.filter((job, taken) => mayTakeWorker(ranked.get(job) ?? 0, change.free - taken)),
+    ...fitting.filter((job, taken) => mayTakeWorker(ranked.get(job) ?? 0, free - taken)).slice(0, offered),
   ];
-  const taken = node === undefined ? [] : jobs.adopt(offered);
+  const taken = node === undefined ? [] : jobs.adopt(chosen);
   for (const job of taken) jobs.claim(job, node ?? "");
   taken.push(...woken);
   const firstDueAt = Math.min(nextDueAt ?? Infinity, await startPermitTimers(taken, work));
@@ -132,13 +136,16 @@ async function claimOnce(change: Claim, work: Work): Promise<Claimed> {
 }
 
 /** Makes due jobs ready, and gives the time of the next. With `service`, it claims those that need no worker at once. */
-async function wakeDue(work: Work, service: boolean): Promise<{ woken: JobRow[]; nextDueAt: number | null }> {
+async function wakeDue(
+  work: Work,
+  { service, waking = MAX_AT_ONCE }: Claim,
+): Promise<{ woken: JobRow[]; nextDueAt: number | null }> {
   const { transaction, jobs, now, node } = work;
   await work.flush();
   const sleeping = "FROM jobs WHERE status = 'sleeping'";
   const due = await transaction.query<JobRow>(
-    `SELECT * ${sleeping} AND dueAt <= :now ORDER BY dueAt LIMIT ${MAX_AT_ONCE} ${transaction.skipLocked}`,
-    { now },
+    `SELECT * ${sleeping} AND dueAt <= :now ORDER BY dueAt LIMIT :count ${transaction.skipLocked}`,
+    { now, count: Math.min(waking, MAX_AT_ONCE) },
   );
   for (const job of jobs.adopt(due)) {
     if (service && node !== undefined && job.lane === SERVICE_LANE) jobs.claim(job, node);
@@ -167,10 +174,11 @@ async function takeCalls({ transaction, jobs, node }: Work): Promise<Claimed["ca
 /** Gives each job the number of workers that its flow would hold before it, and puts the fewest first. */
 function rankFairly(candidates: JobRow[], share: number, { held }: Claim): Map<JobRow, number> {
   const counts = new Map<FlowKey, number>();
+  const heldBy = new Map(held);
   const ranked = candidates.flatMap((job) => {
     const place = counts.get(job.flow) ?? 0;
     counts.set(job.flow, place + 1);
-    return place < share ? [{ job, rank: (held[job.flow] ?? 0) + place }] : [];
+    return place < share ? [{ job, rank: (heldBy.get(job.flow) ?? 0) + place }] : [];
   });
   ranked.sort((first, second) => first.rank - second.rank);
   return new Map(ranked.map(({ job, rank }) => [job, rank]));

@@ -15,7 +15,6 @@ export async function reportMissing(changes: ReportMissing[], work: Work): Promi
   await book.load(changes);
   const current = changes.filter((change) => book.get(change).lastEventAt === change.lastEventAt);
   for (const change of current) book.edit(change).missing = change.message;
-  await book.flush();
   const alerts = current.flatMap(({ flow, triggerId, message }) =>
     message === null ? [] : alertNotice("EVENT_MISSING", flow, { triggerId, message }),
   );

@@ -94,7 +94,6 @@ export async function setPaused(changes: SetPaused[], work: Work): Promise<undef
     row.pausedBecause = change.because;
     row.holdsBecause = await reasonToHold(change, work);
   }
-  await book.flush();
 }
 
 async function reasonToHold(change: SetPaused, { transaction }: Work): Promise<string | null> {
@@ -118,7 +117,6 @@ export async function caughtUp(changes: CaughtUp[], { triggers: book, transactio
     const [held] = await heldEvents(transaction, change, 1);
     book.edit(change).holdsBecause = held ? NEARLY_CAUGHT_UP : null;
   }
-  await book.flush();
 }
 
 /** How a trigger's source is doing. What it leaves out stays as it is. */
@@ -147,7 +145,6 @@ export async function reportTrigger(changes: ReportTrigger[], work: Work): Promi
     if (error) row.failingSince ??= work.now;
     alerts.push(...alertsFor(row, failingSince));
   }
-  await book.flush();
   await notify(alerts, work);
 }
 
