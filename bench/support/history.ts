@@ -95,6 +95,7 @@ function rowsOf(number: number, time: number): { execution: Finished; events: Ev
       eventId,
       state,
       createdAt: time,
+      brief: null,
       particulars: number % 4 === 0 ? JSON.stringify({ labels }) : null,
       outputs: null,
       lastEntries: JSON.stringify({ "task:say": taskRun }),

@@ -44,6 +44,14 @@ export async function bigRun(stage: Stage): Promise<{ id: string; eventId: strin
   return started;
 }
 
+/** A flow with three executions, each with a full-sized input. */
+export async function heavyRuns(stage: Stage): Promise<FlowName> {
+  const flow = await wideFlow(stage);
+  for (let count = 0; count < 3; count++)
+    await stage.call("executions.start", { ...flow, wait: true, body: { note: stage.payload.lines } });
+  return flow;
+}
+
 /** Runs a flow of these tasks to its end. */
 async function runOnce<Answer = { id: string }>(stage: Stage, tasks: object[], inputs: object): Promise<Answer> {
   const flow = await stage.deploy({ inputs: [NOTE, { id: "file", type: "FILE", required: false }], tasks });

@@ -1,4 +1,4 @@
-import type { Page } from "playwright-core";
+import type { Page, Request } from "playwright-core";
 import { launchChromium } from "../../test/support/chromium.ts";
 import { addAdministrator, openConsole } from "../support/console.ts";
 import { casesOf, type Group, type Trial } from "./case.ts";
@@ -9,11 +9,13 @@ import type { Stage } from "./stage.ts";
 type Row = (stage: Stage) => object | Promise<object>;
 
 const nothing: Row = () => ({});
+const freshLoad: Row = () => ({});
 const wide: Row = (stage) => stage.once(have.wideFlow);
 const bigRun: Row = async (stage) => ({ id: (await stage.once(have.bigRun)).id });
 
 const ROWS: Record<string, Row> = {
   "/": nothing,
+  "/, a fresh load": freshLoad,
   "/flows": nothing,
   "/flows/new": nothing,
   "/flows/:namespace/:flowId": wide,
@@ -40,38 +42,79 @@ const ROWS: Record<string, Row> = {
   "/account": nothing,
 };
 
-const IS_SHOWN = `document.querySelector("h1") && !document.querySelector('[aria-label="Loading"]')`;
-const IS_PAINTED = "new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))";
+const IS_SHOWN = `new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))).then(() =>
+  document.querySelector("h1") &&
+  !document.querySelector('[aria-label="Loading"]') &&
+  !document.querySelector(".log-empty")?.textContent.startsWith("Waiting"))`;
 
-async function signedInPage(stage: Stage): Promise<Page> {
+/** A tab that knows how many of its requests are under way. */
+class Tab {
+  private readonly underWay = new Set<Request>();
+
+  constructor(readonly page: Page) {
+    page.on("request", (request) => this.underWay.add(request));
+    page.on("requestfinished", (request) => this.underWay.delete(request));
+    page.on("requestfailed", (request) => this.underWay.delete(request));
+  }
+
+  async load(url: string): Promise<void> {
+    this.underWay.clear();
+    await this.page.goto(url);
+    await this.painted();
+  }
+
+  /** As a link in the console does. */
+  async follow(path: string): Promise<void> {
+    await this.page.evaluate(`history.pushState(null, "", ${JSON.stringify(path)})`);
+    await this.painted();
+  }
+
+  async showMarkup(url: string): Promise<void> {
+    await this.page.evaluate(`fetch("${url}").then(async (got) => { document.body.innerHTML = await got.text() })`);
+    await this.painted();
+  }
+
+  /** Until a frame is painted before which nothing was left to load. */
+  private async painted(): Promise<void> {
+    for (let isDone = false; !isDone; ) {
+      const wasQuiet = this.underWay.size === 0;
+      isDone = Boolean(await this.page.evaluate(IS_SHOWN)) && wasQuiet && this.underWay.size === 0;
+    }
+  }
+}
+
+async function consoleTab(stage: Stage): Promise<Tab> {
   await addAdministrator(stage.service);
   const page = await openConsole(await stage.run.once(launchChromium), stage.service);
-  // The console's own files are in the cache from here on, as for anyone who has been there before.
-  await show(page, "/");
-  return page;
+  stage.own(page.context());
+  const tab = new Tab(page);
+  await tab.load("/nowhere");
+  return tab;
 }
 
-async function show(page: Page, url: string): Promise<void> {
-  await page.goto(url, { waitUntil: "commit" });
-  await page.locator("h1").first().waitFor({ state: "attached" });
-  while (!(await page.evaluate(`${IS_PAINTED}.then(() => ${IS_SHOWN})`)));
+async function bareTab({ run, bare }: Stage): Promise<Tab> {
+  const tab = new Tab(await (await run.once(launchChromium)).newPage());
+  await tab.load(bare.serve("<h1>Empty</h1>", "text/html"));
+  return tab;
 }
 
-/** A fresh load, until it is painted with nothing left loading. The baseline is the same markup as a static file. */
+/** From following a link until the page is painted. The baseline fetches and paints the markup that came of it. */
 async function pageTrial(stage: Stage, row: Row, pattern: string): Promise<Trial> {
-  const page = await stage.once(signedInPage);
+  const [tab, other] = [await stage.once(consoleTab), await stage.once(bareTab)];
   const values = new Map(Object.entries(await row(stage)));
   const path = pattern.replace(/:(\w+)/g, (_match, name) => values.get(name));
   const query = new URLSearchParams([...values].filter(([name]) => !pattern.includes(`:${name}`)));
   let copy = "";
   return {
-    run: () => show(page, `${path}?${query}`),
+    run: () => (row === freshLoad ? tab.load(path) : tab.follow(`${path}?${query}`)),
     async tidy() {
-      const [complaint] = await page.locator("[role=alert]").allInnerTexts();
+      const [complaint] = await tab.page.locator("[role=alert]").allInnerTexts();
       if (complaint) throw new Error(complaint);
-      copy = stage.bare.serve(await page.locator("body").innerHTML(), "text/html");
+      copy = stage.bare.serve(await tab.page.locator("body").innerHTML(), "text/html");
+      // Or its polling would count against the next case.
+      await tab.follow("/nowhere");
     },
-    bare: () => show(page, copy),
+    bare: () => other.showMarkup(copy),
   };
 }
 

@@ -80,6 +80,7 @@ const ROWS: Record<string, Row> = {
   "executions.search, as a viewer": asViewer(() => ({ brief: true })),
   "executions.search, a namespace": () => ({ brief: true, namespace: "depot" }),
   "executions.search, a label": () => ({ brief: true, labels: "team:data" }),
+  "executions.search, large inputs": async (stage) => ({ brief: true, ...(await stage.once(have.heavyRuns)) }),
   "executions.search, text": () => ({ brief: true, q: "nowhere" }),
   "events.search": nothing,
   "events.search, a namespace": () => ({ namespace: "depot" }),
@@ -88,6 +89,7 @@ const ROWS: Record<string, Row> = {
 
   "executions.get": bigRun,
   "executions.get, as a viewer": asViewer(bigRun),
+  "executions.get, no values": async (stage) => ({ ...(await bigRun(stage)), values: false }),
   "executions.follow": bigRun,
   "executions.file": (stage) => stage.once(have.bigFile),
   "logs.get": talkative,

@@ -61,6 +61,8 @@ export interface ExecutionRow {
   createdAt: number;
   startedAt: number | null;
   endedAt: number | null;
+  /** See `briefOf`. It comes first, since SQLite reaches a column by reading those before it. */
+  brief: string | null;
   /** JSON of `Particulars`. */
   particulars: string | null;
   /** JSON of the flow's outputs. */
@@ -85,6 +87,7 @@ export const executions: Table<ExecutionRow, "id"> = {
     createdAt: "integer",
     startedAt: "integer?",
     endedAt: "integer?",
+    brief: "text?",
     particulars: "text?",
     outputs: "text?",
     lastEntries: "text?",

@@ -21,6 +21,22 @@ function formOf(...parts: [string, string | File][]) {
 }
 
 describe.each(stores)("executions on $name", (store) => {
+  it("lists an execution with large inputs by its latest labels, and can give it without its values", async () => {
+    await using served = await startServed({ store });
+    await served.deploy({ inputs: [{ id: "note", type: "STRING" }], tasks: [returning("{{ inputs.note }}")] });
+    const note = "large ".repeat(5000);
+    const { id } = await served.api.ok(`${RUN}?wait&labels=team:a`, { json: { note } });
+    await served.api.ok(`POST /executions/${id}/labels`, { json: { checked: "yes" } });
+
+    const { results } = await served.api.ok("GET /executions/search?brief");
+    const { text, body } = await served.api.ask(`GET /executions/${id}?values=false`);
+
+    expect(results).toMatchObject([{ labels: [{ key: "team" }, { key: "checked" }], startedBy: expect.any(String) }]);
+    expect(body).toMatchObject({ ...results[0], taskRunList: [{ state: { current: "SUCCESS" } }] });
+    expect(text).not.toContain("large");
+    expect((await served.api.ok(`GET /executions/${id}`)).inputs).toEqual({ note });
+  });
+
   it("runs a flow by hand, and gives it in Kestra's shape", async () => {
     await using served = await startServed({ store, clock: manualClock() });
     const outputs = [{ id: "said", type: "STRING", value: "{{ outputs.say.value }}" }];

@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { type Schema, suggest } from "../../src/ui/pages/editor/suggestions.ts";
 import { rowsOf } from "../../src/ui/pages/execution/log-rows.ts";
 import { columnsFor, indexRuns, runsWithin } from "../../src/ui/pages/windows/layout.ts";
+import { mayChangeANumber } from "../../src/ui/text/json.ts";
 import { startServed } from "../support/http.ts";
 
 const SEEDED = { seed: 8, numRuns: 200 };
@@ -63,5 +64,16 @@ describe("the grid of windows", () => {
   it("gives each row a round stretch of time", () => {
     const minutes = [5, 60, 1440, 43_800];
     expect(minutes.map((step) => columnsFor(step * 60_000, 50))).toEqual([48, 24, 28, 12]);
+  });
+});
+
+describe("the quick way of parsing JSON", () => {
+  it("is taken only when every number would be written back as it came", () => {
+    const number = fc.stringMatching(/^-?(0|[1-9]\d{0,17})(\.0{0,7}\d{1,9})?([eE][+-]?\d{1,2})?$/);
+    const property = fc.property(number, fc.constantFrom("#", "[#]", '{"a":#}', "[1, #]"), (digits, frame) => {
+      if (String(Number(digits)) !== digits) expect(mayChangeANumber(frame.replace("#", digits)), digits).toBe(true);
+    });
+    fc.assert(property, { ...SEEDED, numRuns: 3000 });
+    expect(mayChangeANumber('{"at":"2030-01-01T08:30:00.000Z","id":"0my1e5","n":[10,-2.05,0]}')).toBe(false);
   });
 });

@@ -7,16 +7,23 @@ import { requireExecution } from "../find.ts";
 import { looks } from "../following.ts";
 import { defineOperation } from "../operation.ts";
 import { execution, executionId } from "./shapes.ts";
-import { fullView, particularsOf } from "./view.ts";
+import { fullView, particularsOf, progressView } from "./view.ts";
 
 export const getExecution = defineOperation({
   name: "executions.get",
   summary: "Gives an execution with its inputs, outputs and task runs.",
   route: "GET /executions/{id}",
   role: "viewer",
-  input: z.object(executionId),
+  input: z.object({
+    ...executionId,
+    values: z.boolean().default(true).describe("With false, leaves out inputs, outputs and the trigger's variables."),
+  }),
   output: execution,
-  handle: async ({ id }, context) => fullView(context, await requireExecution(context.service, id)),
+
+  async handle({ id, values }, context) {
+    const row = await requireExecution(context.service, id);
+    return values ? fullView(context, row) : progressView(context, row);
+  },
 });
 
 export const followExecution = defineOperation({

@@ -73,27 +73,43 @@ export async function briefView(viewer: Viewer, row: BriefExecution): Promise<Ex
   };
 }
 
-export async function fullView(viewer: Viewer, row: ExecutionRow): Promise<ExecutionView> {
+/** With its task runs, and the masker for its values. */
+async function withTaskRuns(
+  viewer: Viewer,
+  row: ExecutionRow,
+  shown: (taskRun: TaskRun) => TaskRun,
+): Promise<{ view: ExecutionView; masker: Masker }> {
   const { service } = viewer;
-  const particulars = particularsOf(row);
-  const [brief, journal, variables] = await Promise.all([
-    briefView(viewer, row),
+  const [brief, journal] = await Promise.all([
+    briefView(viewer, { ...row, particulars: row.brief ?? row.particulars }),
     readJournal(service.store.read, row),
-    variablesOf(service, row),
   ]);
   const sealed = [row.particulars, row.outputs, ...sealedSecretsIn((key) => journal[key])];
   const masker = withoutSealed(service, sealed.join(), [row.flow], viewer);
+  const now = service.host.clock.now();
+  const taskRunList = taskRunsOf(journal).map((taskRun) => taskRunView(row, shown(taskRun), masker, now));
+  return { view: { ...brief, taskRunList }, masker };
+}
 
+/** How it is getting on, without the inputs, outputs and variables, which can be many megabytes. */
+export async function progressView(viewer: Viewer, row: ExecutionRow): Promise<ExecutionView> {
+  return (await withTaskRuns(viewer, row, (taskRun) => ({ ...taskRun, outputs: undefined }))).view;
+}
+
+export async function fullView(viewer: Viewer, row: ExecutionRow): Promise<ExecutionView> {
+  const particulars = particularsOf(row);
+  const [{ view, masker }, variables] = await Promise.all([
+    withTaskRuns(viewer, row, (taskRun) => taskRun),
+    variablesOf(viewer.service, row),
+  ]);
   // A subflow and a test have variables though no trigger started them.
   const given = variables ?? particulars.trigger;
-  const trigger = brief.trigger ?? (given && { id: "", type: "" });
-  const now = service.host.clock.now();
+  const trigger = view.trigger ?? (given && { id: "", type: "" });
   return {
-    ...brief,
+    ...view,
     trigger: trigger && { ...trigger, variables: maskValue(given, masker) },
     inputs: maskValue(particulars.inputs, masker),
     outputs: row.outputs === null ? undefined : maskValue(parseJson(row.outputs) as Data, masker),
-    taskRunList: taskRunsOf(journal).map((taskRun) => taskRunView(row, taskRun, masker, now)),
   };
 }
 

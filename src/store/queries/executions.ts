@@ -19,11 +19,13 @@ export function findExecutions(read: Reader, ids: string[]): Promise<ExecutionRo
   );
 }
 
-export type BriefExecution = Omit<ExecutionRow, "outputs" | "lastEntries">;
+/** Its `particulars` may lack its inputs and its trigger's variables. */
+export type BriefExecution = Omit<ExecutionRow, "brief" | "outputs" | "lastEntries">;
 
 export function briefExecutions(read: Reader, ids: string[]): Promise<BriefExecution[]> {
   return read.queryEach(
-    `SELECT id, flow, revision, triggerId, eventId, state, createdAt, startedAt, endedAt, particulars
+    `SELECT id, flow, revision, triggerId, eventId, state, createdAt, startedAt, endedAt,
+       coalesce(brief, particulars) AS particulars
      FROM executions WHERE id = :id`,
     ids.map((id) => ({ id })),
   );

@@ -1,5 +1,6 @@
 import type { FlowKey, NewExecution } from "../../model/execution.ts";
 import type { State } from "../../model/states.ts";
+import { briefOf } from "../brief-particulars.ts";
 import { executionLabels, labelRows } from "../labels.ts";
 import { startPermitTimers } from "../permits.ts";
 import { type ExecutionRow, executions, type JobRow, pins } from "../schema.ts";
@@ -44,6 +45,7 @@ export async function createExecutions(births: Birth[], work: Work): Promise<Sta
       createdAt: execution.createdAt,
       startedAt: state === "RUNNING" ? work.now : null,
       endedAt: null,
+      brief: briefOf(execution.particulars),
       particulars: execution.particulars ?? null,
       outputs: null,
       lastEntries: null,

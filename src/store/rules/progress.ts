@@ -1,5 +1,6 @@
 import type { FlowKey } from "../../model/execution.ts";
 import type { FinalState, State } from "../../model/states.ts";
+import { briefOf } from "../brief-particulars.ts";
 import { countEnding } from "../counts.ts";
 import type { Transaction } from "../dialect.ts";
 import { executionLabels, labelRows } from "../labels.ts";
@@ -89,5 +90,6 @@ export async function replaceParticulars(
   );
   await transaction.remove(executionLabels, labelRows(before));
   await transaction.insert(executionLabels, labelRows(changed), "keep");
-  await transaction.update(executions, ["particulars"], changed);
+  const rows = changed.map((row) => ({ ...row, brief: briefOf(row.particulars) }));
+  await transaction.update(executions, ["brief", "particulars"], rows);
 }

@@ -4,8 +4,15 @@ const exact = JSON as unknown as {
   rawJSON(text: string): unknown;
 };
 
+/** Long, tiny, with an exponent, with a last zero after the point, or minus zero. It may find one inside a string. */
+export function mayChangeANumber(json: string): boolean {
+  return /[\d.]{16}|\.0{6}|(?:^|[\s:,[])(?:-?[\d.]+[eE]|-?\d+\.\d*0\b|-0\b)/.test(json);
+}
+
 /** A number that JavaScript would change, such as a 19-digit id or `5.0`, is written back as it came. */
 export function parseExactly(text: string): unknown {
+  // A reviver makes parsing about ten times as slow.
+  if (!mayChangeANumber(text)) return JSON.parse(text);
   return exact.parse(text, (_key, value, { source } = {}) =>
     typeof value === "number" && source && source !== String(value) ? exact.rawJSON(source) : value,
   );

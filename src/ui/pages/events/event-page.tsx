@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { call } from "../../api/client.ts";
 import { POLL, useApi } from "../../api/queries.ts";
+import type { Output } from "../../api/routes.ts";
 import { FormButton } from "../../kit/dialog.tsx";
 import { FlowLink, IdLink, TriggerLink } from "../../kit/links.tsx";
 import { Loaded } from "../../kit/loaded.tsx";
@@ -13,9 +14,13 @@ import { paths } from "../../shell/paths.ts";
 import { formatTime } from "../../text/format.ts";
 import { Values } from "../execution/values.tsx";
 
+/** Its body can be many megabytes, and an event that has started an execution stays as it is. */
+const pace = (event: Output<"events.get"> | undefined): number | false =>
+  event?.outcome === "STARTED" ? POLL.never : POLL.seldom;
+
 export function EventPage({ id }: { id: string }): ReactNode {
   const [, navigate] = useLocation();
-  const query = useApi("events.get", { id }, { poll: POLL.seldom });
+  const query = useApi("events.get", { id }, { poll: pace });
   const fate = useApi("why", { about: id }, { poll: POLL.seldom }).data?.summary;
   const outcome = query.data?.outcome;
   // A rejected event is kept without its body.

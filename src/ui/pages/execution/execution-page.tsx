@@ -1,7 +1,8 @@
-import type { ReactNode } from "react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { ComponentType, ReactNode } from "react";
 import { Link } from "wouter";
 import { isFinal } from "../../../model/states.ts";
-import { POLL, useApi } from "../../api/queries.ts";
+import { POLL, queryFor, useApi } from "../../api/queries.ts";
 import type { Execution } from "../../api/types.ts";
 import { IdLink, Labels } from "../../kit/links.tsx";
 import { Loaded } from "../../kit/loaded.tsx";
@@ -26,7 +27,7 @@ function pace(execution: Execution | undefined): number {
 }
 
 export function ExecutionPage({ id, tab }: { id: string; tab: string | undefined }): ReactNode {
-  const query = useApi("executions.get", { id }, { poll: pace });
+  const query = useApi("executions.get", { id, values: false }, { poll: pace });
   const execution = query.data;
   const trail: [string, string][] = [["Executions", "/executions"]];
   if (execution) trail.push([`${execution.namespace} / ${execution.flowId}`, paths.flow(execution)]);
@@ -45,13 +46,31 @@ export function ExecutionPage({ id, tab }: { id: string; tab: string | undefined
             <Tabs base={paths.execution(id)} tabs={TABS} />
             {tab === undefined && <Gantt execution={execution} />}
             {(tab === undefined || tab === "logs") && <LogView execution={execution} tall={tab === "logs"} />}
-            {tab === "inputs" && <Inputs execution={execution} />}
-            {tab === "outputs" && <Outputs execution={execution} />}
+            {tab === "inputs" && <WithValues of={execution} view={Inputs} />}
+            {tab === "outputs" && <WithValues of={execution} view={Outputs} />}
           </>
         )}
       </Loaded>
     </Page>
   );
+}
+
+interface WithValuesProps {
+  of: Execution;
+  view: ComponentType<{ execution: Execution }>;
+}
+
+/** Values can be many megabytes, so they are asked for again only when a task or the execution has moved on. */
+function WithValues({ of: { id, state, taskRunList = [] }, view: View }: WithValuesProps): ReactNode {
+  const ended = taskRunList.filter(({ state }) => isFinal(state.current)).length;
+  const { queryKey, queryFn } = queryFor("executions.get", { id });
+  const query = useQuery({
+    queryKey: [...queryKey, state.current, state.endDate, ended],
+    queryFn,
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  return <Loaded query={query}>{(execution) => <View execution={execution} />}</Loaded>;
 }
 
 function Summary({ execution }: { execution: Execution }): ReactNode {
