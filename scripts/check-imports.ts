@@ -20,7 +20,7 @@ const MAY_IMPORT: Record<string, Rule> = {
   connectors: { code: ["plugin/fields.ts"], types: ["plugin"] },
   triggers: { code: ["plugin", "connectors", "calendar"] },
   tasks: { code: ["plugin", "connectors"] },
-  flow: { code: ["plugin", "expression", "calendar/cron.ts", "calendar/zone.ts"], types: ["calendar"] },
+  flow: { code: ["plugin", "expression", "calendar"] },
   jobs: { code: ["store"] },
   intake: { code: ["flow", "calendar", "store"], types: ["plugin", "jobs"] },
   runner: { code: ["flow", "plugin", "store"], types: ["jobs"] },

@@ -31,7 +31,7 @@ describe.each(stores)("a batch on $name", (store) => {
       await service.idle();
     };
     const replay = async (id: string) => replayEvent(service.service, await findEvent(service.service.store.read, id));
-    return { service, send, pass, replay, values, calls, [Symbol.asyncDispose]: () => service.stop() };
+    return { service, clock, send, pass, replay, values, calls, [Symbol.asyncDispose]: () => service.stop() };
   }
 
   it("closes at its size, and what is left after the longest wait, also across a restart", async () => {
@@ -162,8 +162,9 @@ describe.each(stores)("a batch on $name", (store) => {
       followUp: {
         wanted: () => true,
         async after({ data: { body } }) {
-          if ((body as any).n === 2 && refusals-- > 0) throw new Error("Not now.");
-          followedUp.push((body as any).n);
+          const { n } = z.object({ n: z.number() }).parse(body);
+          if (n === 2 && refusals-- > 0) throw new Error("Not now.");
+          followedUp.push(n);
         },
       },
     });
@@ -186,7 +187,7 @@ describe.each(stores)("a batch on $name", (store) => {
     await expect.poll(test.values).toEqual(["size:23", "size:56"]);
     await expect.poll(async () => (await test.service.trigger("hook")).lastError).toContain("Not now.");
     expect(followedUp).toEqual([3]);
-    await expect.poll(() => (test.service.options.clock as any).advance("PT1S") ?? followedUp).toEqual([3, 2]);
+    await expect.poll(() => test.clock.advance("PT1S") ?? followedUp).toEqual([3, 2]);
   });
 });
 

@@ -34,7 +34,7 @@ describe.each(stores)("a flow's limits on $name", (store) => {
         service.service.store.idle && (await service.query("SELECT id FROM jobs WHERE kind = 'regate'")).length === 0;
       await expect.poll(isSettled).toBe(true);
     };
-    return { service, revise, send, pass, release, values, [Symbol.asyncDispose]: () => service.stop() };
+    return { service, clock, revise, send, pass, release, values, [Symbol.asyncDispose]: () => service.stop() };
   }
 
   it("run each key in order and the keys side by side, up to the total", async () => {
@@ -174,7 +174,7 @@ describe.each(stores)("a flow's limits on $name", (store) => {
     await test.service.begin(undefined, "test/hog");
     await expect.poll(test.values).toEqual(["hog"]);
     await test.send("a1", "a2");
-    (test.service.options.clock as any).advance("PT10M");
+    test.clock.advance("PT10M");
     test.release("hog");
     await test.service.idle();
     expect(test.values()).toEqual(["hog", "a1"]);

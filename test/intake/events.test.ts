@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { replayEvent } from "../../src/intake/starts.ts";
 import { pauseTrigger, resumeTrigger } from "../../src/intake/trigger-jobs.ts";
-import { findEvent } from "../../src/store/queries/events.ts";
+import { requireEvent } from "../../src/operations/find.ts";
 import { manualClock } from "../support/clock.ts";
 import { probe } from "../support/probe.ts";
 import { startService, stores } from "../support/service.ts";
@@ -98,8 +98,8 @@ describe.each(stores)("events on $name", (store) => {
       triggers: hook({ inputs: { name: "{{ trigger.body.name }}" }, labels: { via: "hook" } }),
       tasks: say("{{ inputs.name }} {{ labels.via }}"),
     });
-    const event = await findEvent(service.service.store.read, reply.json().eventId);
-    const { executionId } = await replayEvent(service.service, event as any);
+    const event = await requireEvent(service.service, reply.json().eventId);
+    const { executionId } = await replayEvent(service.service, event);
 
     expect(await service.finished(executionId as string)).toMatchObject({ revision: 2, messages: ["Kim hook"] });
     expect(await service.events()).toMatchObject([{ outcome: "STARTED", executionId }]);

@@ -15,7 +15,7 @@ import { deliverWebhook, HOOK, keepDoing, report, tryWebhook, writeFlows } from 
 function query(data: string, sql: string) {
   const database = new Sqlite(join(data, "tripline.db"), { readonly: true });
   try {
-    return database.prepare(sql).all() as any[];
+    return database.prepare<[], Record<string, string | number>>(sql).all();
   } finally {
     database.close();
   }

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { createCatalogue } from "../../src/app/catalogue/index.ts";
+import type { Flow } from "../../src/flow/compiled.ts";
 import { checkDependencies } from "../../src/flow/dependencies.ts";
 import { loadFlow } from "../../src/flow/load.ts";
 
@@ -115,7 +116,7 @@ describe("loading a time trigger", () => {
 
   it("finds a cycle across flows, and an upstream that is not among them", () => {
     const waitingFor = (id: string, flowId: string) =>
-      load("TumblingWindow", { ...HOURLY, dependsOn: [{ flowId, triggerId: "time" }] }, id).flow as any;
+      load("TumblingWindow", { ...HOURLY, dependsOn: [{ flowId, triggerId: "time" }] }, id).flow as Flow;
     const problems = checkDependencies([
       waitingFor("a", "b"),
       waitingFor("b", "a"),

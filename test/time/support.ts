@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { expect } from "vitest";
 import { z } from "zod";
+import type { WindowView } from "../../src/operations/time/window-view.ts";
 import { defineTask } from "../../src/plugin/task.ts";
 import { TaskError } from "../../src/plugin/task-error.ts";
 import { manualClock } from "../support/clock.ts";
@@ -57,7 +58,7 @@ export async function timeService(store: TestStore, start: string) {
     settled,
     /** Oldest first. */
     async windows(flow = "flow", query = "") {
-      return (await ask(`GET ./windows?order=OLDEST_FIRST&${query}`, undefined, flow)).body.results as any[];
+      return (await ask(`GET ./windows?order=OLDEST_FIRST&${query}`, undefined, flow)).body.results as WindowView[];
     },
     async release() {
       for (const release of [...held.values()]) release();

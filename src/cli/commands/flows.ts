@@ -83,7 +83,8 @@ async function list(options: FlowFilterOptions): Promise<void> {
         TRIGGERS: ({ triggers }) => triggers.map(({ id }) => id).join(","),
         "LAST RUN": ({ lastExecution: last }) => last && `${shortTime(last.date)} ${last.state}`,
         FROM: ({ file }) => file ?? "the API",
-        NOTE: ({ disabled, problems }) => (problems.some(isError) ? "broken" : disabled ? "disabled" : ""),
+        NOTE: ({ disabled, problems }) =>
+          [problems.some(isError) && "broken", disabled && "disabled"].filter(Boolean).join(", "),
       },
       "No flows. `tripline init` writes some to start from.",
     ),
