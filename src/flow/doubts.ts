@@ -61,7 +61,7 @@ function doubtAboutRoot(name: string): Finding | undefined {
 }
 
 function doubtAboutOutput(taskId: string, field: string | undefined, tasks: Declared["tasks"]): Finding | undefined {
-  const task = tasks.get(taskId);
+  const task = tasks.get(taskId) ?? aliasedBy(taskId, tasks);
   if (!task) return unknown("task", taskId, [...tasks.keys()]);
   const output = task.definition && "output" in task.definition ? task.definition.output : undefined;
   if (!output || field === undefined || Object.hasOwn(output.shape, field)) return undefined;
@@ -74,6 +74,13 @@ function doubtAboutOutput(taskId: string, field: string | undefined, tasks: Decl
     problem: `Task "${taskId}" has no output "${field}".`,
     fix: `Did you mean "${meant}"?`,
   };
+}
+
+/** The control whose outputs are also read under this name. */
+function aliasedBy(name: string, tasks: Declared["tasks"]): ReturnType<Declared["tasks"]["get"]> {
+  const suffix = name.slice(name.lastIndexOf("_"));
+  const task = tasks.get(name.slice(0, -suffix.length));
+  return task?.definition?.kind === "control" && task.definition.outputSuffixes?.includes(suffix) ? task : undefined;
 }
 
 function unknown(noun: string, name: string, known: string[]): Finding {

@@ -16,6 +16,7 @@ import { Loader } from "./loader.ts";
 import { TooManyDefaults } from "./plugin-defaults.ts";
 import { type Finding, Problems } from "./problems.ts";
 import { respell } from "./respell.ts";
+import type { Salvage } from "./unloadable.ts";
 import type { MapNode } from "./yaml/nodes.ts";
 import { readYaml } from "./yaml/read.ts";
 
@@ -35,6 +36,8 @@ export interface LoadResult {
   problems: Problem[];
   /** What the flow calls itself, where that much could be read, also when it has errors. */
   name?: { namespace: string; id: string };
+  /** Set when it has errors, but could be read. */
+  salvage?: Salvage;
 }
 
 /** Reads, checks and compiles one flow. It needs no secrets and touches nothing outside. */
@@ -45,20 +48,25 @@ export function loadFlow(source: string, options: LoadOptions): LoadResult {
   const root = readRoot(text, problems, limits);
   if (!root) return { flow: undefined, problems: problems.list(), name: nameInBrokenYaml(text) };
 
+  let loader: Loader;
   let keys: Partial<FlowKeys>;
   try {
-    keys = compileKeys(new Loader(respell(root, { kind: "flow" }, problems), catalogue, problems, limits));
+    loader = new Loader(respell(root, { kind: "flow" }, problems), catalogue, problems, limits);
+    keys = compileKeys(loader);
   } catch (error) {
     if (!(error instanceof TooManyDefaults)) throw error;
     problems.add(error.offset, error.finding);
     return { flow: undefined, problems: problems.list(), name: nameInBrokenYaml(text) };
   }
 
-  const { namespace, id } = keys;
+  const { namespace, id, labels } = keys;
   return {
     flow: problems.hasErrors ? undefined : assemble(keys as FlowKeys, source, options),
     problems: problems.list(),
     name: namespace !== undefined && id !== undefined ? { namespace, id } : undefined,
+    salvage: problems.hasErrors
+      ? { triggers: loader.compiledTriggers, variables: loader.variables, labels }
+      : undefined,
   };
 }
 

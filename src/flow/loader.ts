@@ -6,7 +6,7 @@ import type { ConfigProblem } from "../plugin/definition.ts";
 import { compileCondition } from "./compile-condition.ts";
 import { compileTask } from "./compile-task.ts";
 import { compileTrigger } from "./compile-trigger.ts";
-import type { Config, Rendered, Task } from "./compiled.ts";
+import type { Config, Rendered, Task, Trigger } from "./compiled.ts";
 import { compileConfig, refuse } from "./config/compile.ts";
 import { mismatch } from "./config/explain.ts";
 import { constant, FAILED, type Plan } from "./config/plan.ts";
@@ -44,6 +44,7 @@ export class Loader implements Loading {
   /** By id, also those that have errors. The definition is undefined when the type is unknown. */
   readonly tasks = new Map<string, { offset: number; definition: AnyDefinition | undefined }>();
   readonly triggers: Loader["tasks"] = new Map();
+  readonly compiledTriggers: Trigger[] = [];
   readonly triggerNodes: MapNode[] = [];
   /** The state keys of the time triggers. */
   readonly cursorKeys = new Set<string>();
@@ -77,6 +78,7 @@ export class Loader implements Loading {
     this.depth++;
     const built = COMPILERS[kind](node, site, this);
     this.depth--;
+    if (built && kind === "trigger") this.compiledTriggers.push(built as Trigger);
     return built ? constant(built) : FAILED;
   }
 

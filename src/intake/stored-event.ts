@@ -2,6 +2,7 @@ import type { Readable } from "node:stream";
 import type { Config, Flow } from "../flow/compiled.ts";
 import type { Surroundings } from "../flow/scope.ts";
 import { BATCH_JSON_START, batchHead, memberIds } from "../model/batch.ts";
+import { revisionWith } from "../flow/unloadable.ts";
 import { parseFileUri } from "../model/file-uri.ts";
 import { parseJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
@@ -43,12 +44,13 @@ export async function atSource<Result>(
       remember: async (changes) => void (await emit(parts, bound, [], changes)),
     });
 
-  const original = await bind(await parts.flows.revision(event.flow, event.revision));
+  const bindAt = async (wanted: number): Promise<BoundTrigger | undefined> =>
+    bind(await revisionWith(parts.flows, event.flow, wanted, event.triggerId));
+  const original = await bindAt(event.revision);
   if (!original) return undefined;
   const ifSameSource = (bound: BoundTrigger | undefined): BoundTrigger =>
     bound?.scope === original.scope ? bound : original;
-  const first =
-    revision === undefined ? original : ifSameSource(await bind(await parts.flows.revision(event.flow, revision)));
+  const first = revision === undefined ? original : ifSameSource(await bindAt(revision));
   try {
     return await attempt(first);
   } catch (error) {

@@ -106,6 +106,8 @@ export interface TaskRun {
   /** When the next attempt is due, while the state is RETRYING. */
   retryAt?: number;
   outputs?: Data;
+  /** Further ids under which templates read its outputs. */
+  outputAliases?: string[];
 }
 
 /** A task run is stored whole at each attempt, so a `retry` with no limit must not make it grow for ever. */

@@ -37,11 +37,13 @@ export interface SubflowRequest {
   wait: boolean;
 }
 
-export interface SubflowResult extends Data {
+export interface SubflowResult {
   executionId: string;
   /** Both absent when the parent does not wait. */
   state?: FinalState;
   outputs?: Data;
+  /** The same with the SECRET ones still encrypted, for putting in a file. */
+  sealedOutputs?: Data;
 }
 
 /**
@@ -91,6 +93,8 @@ export interface ControlDefinition<Schema extends z.ZodObject = z.ZodObject> ext
    * It can instead begin `afresh`, or `forget` the names under which `once` kept something about its failure.
    */
   onRestart?: "afresh" | { forget: string[] };
+  /** Its outputs are also read under its id with each of these added. */
+  outputSuffixes?: string[];
   /** As if it always had `allowFailure: true`. */
   allowsFailure?: boolean;
   /** What a request to resume it must give. */

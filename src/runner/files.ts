@@ -11,9 +11,11 @@ export async function openFile(
   signal: AbortSignal,
 ): Promise<{ body: Readable; size: number }> {
   if (mayRead(execution, uri)) return execution.parts.triggers.openFile(uri, signal);
+  // Half of a secret would get past masking.
+  const named = uri.length > 1000 ? `A text of ${uri.length} characters` : `"${uri}"`;
   throw new TriplineError("file.not-readable", {
     kind: "forbidden",
-    problem: `"${uri.slice(0, 200)}" is not a file of this execution, of its trigger, or handed over by a parent or subflow.`,
+    problem: `${named} is not a file of this execution, of its trigger, or handed over by a parent or subflow.`,
     fix: "Use the URI from a task's outputs or from the trigger, such as outputs.download.uri.",
   });
 }

@@ -10,8 +10,11 @@ export class Results {
 
   record(taskRun: TaskRun): void {
     const { outputs, states } = taskRun.isolatedIn === undefined ? this.shared : this.treesOf(taskRun.isolatedIn);
-    if (taskRun.outputs) place(outputs, taskRun, taskRun.outputs);
-    place(states, taskRun, { state: taskRun.state });
+    const { taskId, outputAliases, loopValues } = taskRun;
+    place(states, taskId, loopValues, { state: taskRun.state });
+    if (!taskRun.outputs) return;
+    place(outputs, taskId, loopValues, taskRun.outputs);
+    if (outputAliases) for (const alias of outputAliases) place(outputs, alias, loopValues, taskRun.outputs);
   }
 
   /** As seen from inside these isolated branches. */
@@ -28,7 +31,7 @@ export class Results {
   }
 }
 
-function place(root: Data, { taskId, loopValues }: TaskRun, value: Data): void {
+function place(root: Data, taskId: string, loopValues: string[] | undefined, value: Data): void {
   let level = root;
   let key = taskId;
   for (const item of loopValues ?? []) {

@@ -1,13 +1,16 @@
+import type { Flow } from "../flow/compiled.ts";
 import type { Ending } from "../flow/new-execution.ts";
+import { UnloadableRevision } from "../flow/unloadable.ts";
 import type { RunningJob } from "../jobs/running-job.ts";
 import { succeeded } from "../model/states.ts";
+import { STOP_KEY } from "../store/journal-keys.ts";
+import type { ExecutionStart } from "../store/rules/claim.ts";
 import type { JournalRow } from "../store/schema.ts";
 import { Autosave, type Reminder } from "./autosave.ts";
 import { runCourse } from "./course.ts";
 import { Execution } from "./execution.ts";
 import type { RunnerParts } from "./parts.ts";
 import { reportToParent, stopChildren } from "./subflow.ts";
-import { flowToEndOn } from "./unloadable.ts";
 
 /** From execution to result: the handler of execution jobs. */
 export class Runner {
@@ -20,8 +23,7 @@ export class Runner {
     if (!start) throw new Error(`The job ${job.id} has no execution.`);
     const loading = this.parts.flows.revision(job.flow, start.revision);
     if (loading instanceof Promise) job.onCall = (rows: JournalRow[]) => start.entries.push(...rows);
-    const flow =
-      loading instanceof Promise ? await loading.catch((error) => flowToEndOn(job.flow, start, error)) : loading;
+    const flow = loading instanceof Promise ? await loading.catch((error) => flowToEndOn(start, error)) : loading;
 
     const reminder: Reminder = { journal: undefined, isDue: false };
     let execution!: Execution;
@@ -62,4 +64,10 @@ export class Runner {
     await journal.finish(ending, execution.now(), lastChanges);
     triggers.ended(execution, ending);
   }
+}
+
+/** An execution whose revision does not load waits for it, by throwing `error`. One that was told to stop must still end. */
+function flowToEndOn({ entries }: ExecutionStart, error: unknown): Flow {
+  if (error instanceof UnloadableRevision && entries.some(({ key }) => key === STOP_KEY)) return error.remains;
+  throw error;
 }

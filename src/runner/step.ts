@@ -113,6 +113,9 @@ export class Step {
   }
 
   publish(outputs: Data): void {
+    const { id, definition } = this.task;
+    const suffixes = definition.kind === "control" ? definition.outputSuffixes : undefined;
+    if (suffixes) this.taskRun.outputAliases = suffixes.map((suffix) => id + suffix);
     this.taskRun.outputs = outputs;
     this.execution.results.record(this.taskRun);
   }

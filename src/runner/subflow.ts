@@ -38,7 +38,8 @@ export async function spawnSubflow(
     throw error;
   })) as unknown as ChildResult;
   parent.grant(result.files);
-  return { executionId: result.executionId, state: result.state, outputs: openOutputs(parent, child, result) };
+  const { executionId, state, outputs } = result;
+  return { executionId, state, outputs: openOutputs(parent, child, result), sealedOutputs: outputs };
 }
 
 /** Also has the secret ones masked in the parent's log and journal. */

@@ -162,4 +162,27 @@ describe.each(stores)("subflows on $name", (store) => {
 
     expect((await service.run()).messages).toEqual(['{"SUCCESS":2} [{"text":"a\\nb\\n"},{"text":"c\\n"}]']);
   });
+
+  it("give the outputs of their batches under Kestra's three names, with no SECRET in the clear", async () => {
+    const clock = manualClock();
+    await using service = await startService({ store, clock });
+    const message = [
+      "{{ read(read(outputs.call_split.splits) | split('\\n') | last) | trim }}",
+      "{{ outputs.call_items.numberOfBatches }}",
+      "{{ read(outputs.call_merge.subflowOutputs) contains 'token' }}",
+      "{{ read(outputs.call_merge.subflowOutputs) contains 'sesame' }}",
+    ];
+    const batches = call("child", { type: "core.flow.ForEachItem", items: "{{ outputs.write.uri }}" });
+    await service.deploy(
+      { id: "child", outputs: [{ id: "token", type: "SECRET", value: "open-sesame" }] },
+      { tasks: [write("a\nb"), batches, sleep("PT1M"), say(message.join(" "))] },
+    );
+    const id = await service.begin();
+    await expect.poll(async () => (await service.execution(id)).task("nap")?.state).toBe("RUNNING");
+    await service.idle();
+    clock.advance("PT1M");
+
+    expect((await service.finished(id)).messages).toEqual(["b 2 true false"]);
+    expect(service.service.flows.problems().flatMap(({ problems }) => problems)).toEqual([]);
+  });
 });

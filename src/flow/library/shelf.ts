@@ -2,10 +2,11 @@ import { join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { type FlowKey, splitFlowKey } from "../../model/execution.ts";
 import type { FlowHead } from "../../model/flow-record.ts";
-import { isError, type Problem, TriplineError } from "../../model/problem.ts";
+import { type Problem, TriplineError } from "../../model/problem.ts";
 import type { MaybePromise } from "../../model/value.ts";
 import type { Flow } from "../compiled.ts";
 import { type LoadOptions, type LoadResult, loadFlow } from "../load.ts";
+import { UnloadableRevision } from "../unloadable.ts";
 import { namespaceFolderBeside } from "./flow-file.ts";
 import { NAMESPACE_FILES } from "./listing.ts";
 import { type FlowRecords, isLive } from "./records.ts";
@@ -112,13 +113,9 @@ export class Shelf {
       this.heads.get(key) ??
       (await records.headsSince(this.sequence)).find(({ flow }) => flow === key) ??
       this.heads.get(key);
-    const { flow, problems } = this.compile(stored.source, key, revision, head?.file ?? null);
+    const { flow, problems, salvage } = this.compile(stored.source, key, revision, head?.file ?? null);
     if (flow) return flow;
-    const { problem, fix } = problems.find(isError) ?? {};
-    throw new TriplineError("flow.unloadable", {
-      problem: `Revision ${revision} of ${key} does not load on this node. ${problem}`,
-      fix,
-    });
+    throw new UnloadableRevision(key, revision, problems, salvage);
   }
 
   private remember(name: string, flow: MaybePromise<Flow>): void {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { defineControl } from "../../plugin/control.ts";
 import { deferred, isTruthy } from "../../plugin/fields.ts";
 import { TaskError } from "../../plugin/task-error.ts";
+import { quoted } from "../core/convert.ts";
 import { taskList } from "./branches.ts";
 import { logging } from "./example-task.ts";
 
@@ -62,7 +63,7 @@ export const switchControl = defineControl({
     const tasks = matched ? config.cases[value] : config.defaults;
     if (tasks) return { state: await run(tasks) };
     throw new TaskError("switch.no-case", {
-      problem: `No case matches ${JSON.stringify(value.slice(0, 200))}. The cases are ${Object.keys(config.cases).join(", ")}.`,
+      problem: `No case matches ${quoted(value)}. The cases are ${Object.keys(config.cases).join(", ")}.`,
       fix: "Add a case for it, or `defaults`; `defaults: []` does nothing.",
     });
   },

@@ -16,9 +16,13 @@ export const forEachItem = defineControl({
     batch: splitKeys.prefault({}).describe("How to split it. One line to a batch by default."),
   }),
   output: z.object({
+    splits: z.string().describe("A file with the URI of each batch, one to a line."),
     numberOfBatches: z.int().describe("How many executions were started."),
     iterations: z.record(z.string(), z.int()).describe("With `wait`, how many ended in each state."),
-    subflowOutputs: z.string().optional().describe("With `wait`, a row file of each batch's flow outputs, in order."),
+    subflowOutputs: z
+      .string()
+      .optional()
+      .describe("With `wait`, a row file of each batch's flow outputs, in order. SECRET ones stay encrypted."),
   }),
   examples: [
     {
@@ -32,23 +36,26 @@ export const forEachItem = defineControl({
       },
     },
   ],
+  // Kestra runs it as three tasks, under these names.
+  outputSuffixes: ["_split", "_items", "_merge"],
   check: refuseOwnFlow,
   onRestart: { forget: ["outputs", STARTED] },
 
   async run(context) {
     const { config, files, info, once } = context;
     const batches = await once("batches", async () => splitFile(files, (await config.items()).trim(), config.batch));
+    const splits = await once("splits", async () => (await files.write("splits.txt", batches.join("\n"))).uri);
     const iterations: Record<string, number> = {};
     const rows: Data[] = [];
     const state = await runBranches(context, batches, 0, async (items, iteration) => {
       const called = await callSubflow(context, `${iteration}`, { taskrun: { id: info.taskRunId, items, iteration } });
-      const ended = called.outputs.state;
+      const ended = called.result.state;
       if (ended) iterations[ended] = (iterations[ended] ?? 0) + 1;
-      rows[iteration] = called.outputs.outputs ?? {};
+      rows[iteration] = called.result.sealedOutputs ?? {};
       return called.state;
     });
     const store = async (): Promise<string> => (await files.write("outputs.ion", printRows(rows))).uri;
     const subflowOutputs = config.wait ? await once("outputs", store) : undefined;
-    return { state, outputs: { numberOfBatches: batches.length, iterations, subflowOutputs } };
+    return { state, outputs: { splits, numberOfBatches: batches.length, iterations, subflowOutputs } };
   },
 });

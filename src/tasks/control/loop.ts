@@ -11,7 +11,11 @@ import { fromJsonText, itemTexts } from "./items.ts";
 
 const declaredOutput = z.strictObject({
   id: z.string().describe("Its name."),
-  type: z.string().default("STRING").describe("As for a flow's outputs."),
+  type: z
+    .string()
+    .refine((type) => type.toUpperCase() !== "SECRET", "Only a flow's own outputs can be SECRET")
+    .default("STRING")
+    .describe("As for a flow's outputs, save SECRET."),
   value: typedValue().describe("Sees the item and the outputs of its tasks."),
   description: z.string().optional().describe("For readers."),
 });

@@ -31,18 +31,18 @@ export async function callSubflow(
   { config, spawn, log }: ControlContext<z.output<typeof subflowKeys>>,
   name: string,
   names?: Data,
-): Promise<{ state: FinalState; outputs: SubflowResult }> {
+): Promise<{ state: FinalState; result: SubflowResult }> {
   const { namespace, flowId, revision, inheritLabels, wait, scheduleDate } = config;
-  const outputs = await spawn(name, async () => {
+  const result = await spawn(name, async () => {
     const startAt = scheduleDate === undefined ? undefined : parseDate(scheduleDate).time;
     const given = { inputs: await config.inputs?.(names), labels: await config.labels?.(names) };
     return { namespace, flowId, revision, inheritLabels, wait, startAt, ...given };
   });
-  const { state = "SUCCESS", executionId } = outputs;
-  if (state === "SUCCESS" || !config.transmitFailed) return { state: "SUCCESS", outputs };
+  const { state = "SUCCESS", executionId } = result;
+  if (state === "SUCCESS" || !config.transmitFailed) return { state: "SUCCESS", result };
   if (state !== "WARNING") log("ERROR", `Execution ${executionId} of ${namespace}/${flowId} ended ${state}.`);
   // A subflow that was cancelled did not do its work.
-  return { state: state === "CANCELLED" ? "FAILED" : state, outputs };
+  return { state: state === "CANCELLED" ? "FAILED" : state, result };
 }
 
 export const subflow = defineControl({
@@ -62,5 +62,8 @@ export const subflow = defineControl({
   ],
   check: refuseOwnFlow,
 
-  run: (context) => callSubflow(context, "flow"),
+  async run(context) {
+    const { state, result } = await callSubflow(context, "flow");
+    return { state, outputs: { executionId: result.executionId, state: result.state, outputs: result.outputs } };
+  },
 });
