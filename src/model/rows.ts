@@ -1,21 +1,23 @@
 // Row files: Amazon Ion text with one value to a line, in which tasks and triggers hand each other many records.
 import { createInterface } from "node:readline";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { loadIon } from "./ion.ts";
 import { describeError, TriplineError } from "./problem.ts";
+import { textChunks } from "./text-chunks.ts";
 import type { Value } from "./value.ts";
 
 const ROWS_PER_CHUNK = 200;
 
 export async function* readRows(file: Readable): AsyncGenerator<Value> {
+  const text = Readable.from(textChunks(file));
   try {
     const ion = await loadIon();
     let lineNumber = 0;
-    for await (const line of createInterface({ input: file, crlfDelay: Infinity })) {
+    for await (const line of createInterface({ input: text, crlfDelay: Infinity })) {
       lineNumber++;
       let rows: Value[];
       try {
-        // Trimming also drops a byte order mark.
+        // Trimming also drops the byte order mark of a file that was joined to this one.
         rows = ion.parse(line.trim());
       } catch (cause) {
         throw new TriplineError("rows.not-ion", {
@@ -27,6 +29,7 @@ export async function* readRows(file: Readable): AsyncGenerator<Value> {
       yield* rows;
     }
   } finally {
+    text.destroy();
     file.destroy();
   }
 }

@@ -32,6 +32,7 @@ describe("CsvToIon", () => {
     ["semicolons and a spare column", 'id; name;\n007;"Zoë, ""Z""";\n1.10;;\n', {}],
     ["Excel's separator line", 'sep=|\r\nid|name\r\n007|"Zoë, ""Z"""\r\n1.10|\r\n', {}],
     ["a space after each comma", 'id, name\n007, "Zoë, ""Z"""\n1.10, \n', {}],
+    ["bars", 'id|name\n007|"Zoë, ""Z"""\n1.10|\n', {}],
     ["a title", `Orders of March\n${clean}`, { skipRows: 1 }],
     ["windows-1252", Buffer.from(clean, "latin1"), { charset: "windows-1252" }],
   ])("reads %s, and keeps every value as it is written", async (_kind, content, keys) => {
@@ -40,6 +41,8 @@ describe("CsvToIon", () => {
 
   it.each([
     [`Orders of March\n${clean}`, 'set "skipRows"'],
+    ["Orders of March\nid;name\n1;Al\n", 'set "skipRows"'],
+    ["Orders, March\nid\tname\n1\tAl\n", 'set "skipRows"'],
     [Buffer.from(clean, "latin1"), 'Set "charset"'],
     ["a,a\n1,2\n", 'two columns named "a"'],
     ['a,b\n1,"2\n3,4\n', "Quote Not Closed"],
@@ -49,6 +52,14 @@ describe("CsvToIon", () => {
 });
 
 describe("IonToCsv", () => {
+  it("refuses a row file that is not UTF-8, rather than lose its letters", async () => {
+    expect(await convert(Buffer.from('{name:"Zoë"}\n', "latin1"), ["csv.IonToCsv"])).toContain("Save it as UTF-8");
+  });
+
+  it("names a bad line that lies well before the file's end", async () => {
+    expect(await convert(`{a:1}\n{a:\n${"{a:1}\n".repeat(100_000)}`, ["csv.IonToCsv"])).toContain("Line 2 of the file");
+  });
+
   it("has a column for every field, and keeps formulas as text and numbers as numbers", async () => {
     const ion =
       '{a:"=1+1",b:-5}\n{a:"-1.5",b:9007199254740993}\n{a:"+49 30 123",c:{d:[1]},"@e":2030-01-02T03:04:05Z}\n';

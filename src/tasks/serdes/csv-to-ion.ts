@@ -3,11 +3,12 @@ import type { Info, Options } from "csv-parse";
 import { z } from "zod";
 import { describeError, TriplineError } from "../../model/problem.ts";
 import { printRows } from "../../model/rows.ts";
+import { textChunks } from "../../model/text-chunks.ts";
 import type { Data, Value } from "../../model/value.ts";
 import { defineTask } from "../../plugin/task.ts";
-import { charset, convertedFile, from, textChunks } from "./fields.ts";
+import { charset, convertedFile, from } from "./fields.ts";
 
-const SEPARATORS = [",", ";", "\t"];
+const SEPARATORS = [",", ";", "\t", "|"];
 /** Excel reads such a first line, so some programs write one. */
 const SEPARATOR_LINE = /^"?sep=(.)"?\r?(\n|\r)/i;
 
@@ -19,7 +20,7 @@ const config = z.strictObject({
     .string()
     .min(1)
     .optional()
-    .describe("By default a comma, semicolon or tab, as the first row has it."),
+    .describe("By default a comma, semicolon, tab or `|`, as the first row has it."),
   textDelimiter: z.string().length(1).default('"').describe("The quote."),
   skipRows: z.int().min(0).default(0).describe("So many lines above the header, such as a title, are left out."),
   skipEmptyRows: z
@@ -77,18 +78,31 @@ async function layoutOf(text: AsyncIterable<string>, config: Config): Promise<Op
   if (start.includes("\0")) throw badCsv("The file holds NUL characters.", 'If it is UTF-16, say so in "charset".');
   const [, declared] = SEPARATOR_LINE.exec(start) ?? [];
   const skipped = config.skipRows + (declared ? 1 : 0);
-  const firstRow =
-    start
-      .split(/\r\n|\r|\n/)
-      .slice(skipped)
-      .find((line) => line.trim() !== "") ?? "";
-  const countOf = (separator: string): number => firstRow.replace(/"[^"]*"/g, "").split(separator).length;
-  const [likeliest = ","] = SEPARATORS.toSorted((first, second) => countOf(second) - countOf(first));
-  const delimiter = config.fieldSeparator ?? declared ?? likeliest;
+  const lines = start.split(/\r\n|\r|\n/).slice(skipped);
+  const [firstRow = "", secondRow = ""] = lines.filter((line) => line.trim() !== "");
+  const delimiter = config.fieldSeparator ?? declared ?? separatorOf(firstRow, config.header ? secondRow : "");
   // A space after every separator of the first row is how the file was typed, and no part of its values.
   const laterFields = firstRow.split(delimiter).slice(1);
   const ltrim = delimiter !== "\t" && laterFields.length > 0 && laterFields.every((field) => field.startsWith(" "));
   return { delimiter, ltrim, from_line: skipped + 1 };
+}
+
+/**
+ * The commonest in the first row. If the second has only another, the first is a title, and splitting by the second's
+ * makes that an error rather than a file of one column.
+ */
+function separatorOf(firstRow: string, secondRow: string): string {
+  const [first, second] = [separatorsIn(firstRow), separatorsIn(secondRow)];
+  const [commonest = ","] = first;
+  const agree = first.length > 0 && second.includes(commonest);
+  return agree ? commonest : (second[0] ?? commonest);
+}
+
+/** Those outside quotes, the commonest first. */
+function separatorsIn(row: string): string[] {
+  const unquoted = row.replace(/"[^"]*("|$)/g, "");
+  const countOf = (separator: string): number => unquoted.split(separator).length - 1;
+  return SEPARATORS.filter((separator) => countOf(separator) > 0).sort((one, other) => countOf(other) - countOf(one));
 }
 
 async function* rowsOf(lines: AsyncIterable<Line>, config: Config): AsyncGenerator<Value> {

@@ -1,6 +1,4 @@
-import type { Readable } from "node:stream";
 import { z } from "zod";
-import { TriplineError } from "../../model/problem.ts";
 
 export const from = z.string().trim().min(1).describe("The URI of the file to convert.");
 
@@ -24,22 +22,4 @@ function isCharset(name: string): boolean {
   } catch {
     return false;
   }
-}
-
-/** A file's text, without its byte order mark. */
-export async function* textChunks(file: Readable, charsetName: string): AsyncGenerator<string> {
-  const decoder = new TextDecoder(charsetName, { fatal: true });
-  const decode = (bytes?: Uint8Array): string => {
-    try {
-      return decoder.decode(bytes, { stream: bytes !== undefined });
-    } catch (cause) {
-      throw new TriplineError("serdes.charset", {
-        problem: `The file is not ${charsetName} text.`,
-        fix: 'Set "charset" to what it was saved in, such as windows-1252 or UTF-16.',
-        cause,
-      });
-    }
-  };
-  for await (const bytes of file) yield decode(bytes);
-  yield decode();
 }

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { boundedBatches } from "../../connectors/bounded-batches.ts";
 import { toJson } from "../../model/json.ts";
 import { printRows, readRows } from "../../model/rows.ts";
+import { textChunks } from "../../model/text-chunks.ts";
 import { defineTask } from "../../plugin/task.ts";
-import { charset, convertedFile, from, outputCharset, textChunks } from "./fields.ts";
+import { charset, convertedFile, from, outputCharset } from "./fields.ts";
 import { jsonValues } from "./json-values.ts";
 
 export const ionToJson = defineTask({

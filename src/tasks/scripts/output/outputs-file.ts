@@ -1,9 +1,9 @@
 import { createReadStream, lstatSync } from "node:fs";
 import type { Limits } from "../../../model/limits.ts";
 import { describeError } from "../../../model/problem.ts";
+import { textChunks } from "../../../model/text-chunks.ts";
 import { type Data, isData } from "../../../model/value.ts";
 import { TaskError } from "../../../plugin/task-error.ts";
-import { textChunks } from "../../serdes/fields.ts";
 import { jsonValues } from "../../serdes/json-values.ts";
 
 /** Names a file for a script's outputs. Nothing that the script merely prints can get into it. */
@@ -19,7 +19,7 @@ export async function readOutputsFile(path: string, limits: Limits): Promise<Dat
     if (stats.size > limits.maxValueSize)
       throw new Error(`It is over ${limits.maxValueSize} bytes (--max-value-size).`);
     const outputs: Data[] = [];
-    for await (const value of jsonValues(textChunks(createReadStream(path), "UTF-8"), {
+    for await (const value of jsonValues(textChunks(createReadStream(path)), {
       ...limits,
       opensArray: false,
     })) {
