@@ -151,6 +151,27 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger in trouble", { timeout: 1
     expect((await started(service)).filter((value) => value !== "roll")).toEqual(["a", "b"]);
   });
 
+  it("reads from two brokers, and follows a partition to its new leader when one stops", async () => {
+    await using second = await startKafka({ joins: kafka });
+    const topic = await newTopic({ ...kafka, partitions: 2, replicas: 2 });
+    const leaders = async () => {
+      const { topics } = await topic.admin.fetchTopicMetadata({ topics: [topic.name] });
+      return topics[0].partitions.map(({ leader }) => leader).sort();
+    };
+    expect(await leaders()).toEqual([1, 2]);
+    await using service = await startService();
+    await service.deploy({ triggers: [topic.trigger({ properties: FROM_THE_START })] });
+    await topic.send({ partition: 0, value: "a" }, { partition: 1, value: "b" });
+    await expect.poll(topic.committed).toBe(2);
+
+    await second.stop();
+    await expect.poll(leaders).toEqual([1, 1]);
+    await topic.send({ partition: 0, value: "c" }, { partition: 1, value: "d" });
+
+    await expect.poll(topic.committed).toBe(4);
+    expect((await started(service)).sort()).toEqual(["a", "b", "c", "d"]);
+  });
+
   it("runs each record once, alone and in batches, through kill -9 and a restart of the broker", async () => {
     const topic = await newTopic({ ...kafka, partitions: 3 });
     const cwd = scratchFolder();

@@ -6,7 +6,12 @@ import { shared } from "../support/run/shared.ts";
 import type { TestService } from "../support/service.ts";
 
 /** A new topic, on the run's broker unless another is named. */
-export async function newTopic({ partitions = 1, broker = "", settings = {} as Record<string, string> } = {}) {
+export async function newTopic({
+  partitions = 1,
+  replicas = 1,
+  broker = "",
+  settings = {} as Record<string, string>,
+} = {}) {
   const address = broker || (await shared("kafka")).broker;
   const { Kafka, logLevel, Partitioners } = loadKafkaJs();
   const kafka = new Kafka({
@@ -26,7 +31,7 @@ export async function newTopic({ partitions = 1, broker = "", settings = {} as R
   const configEntries = Object.entries(settings).map(([name, value]) => ({ name, value }));
   async function create() {
     await admin.createTopics({
-      topics: [{ topic: name, numPartitions: partitions, configEntries }],
+      topics: [{ topic: name, numPartitions: partitions, replicationFactor: replicas, configEntries }],
       waitForLeaders: false,
     });
     await expect.poll(() => admin.fetchTopicOffsets(name)).toHaveLength(partitions);

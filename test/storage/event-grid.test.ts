@@ -103,6 +103,13 @@ describe("an Event Grid trigger", () => {
     expect(await grid.outcomes()).toEqual(["STARTED", "INVALID", "INVALID", "STARTED"]);
   });
 
+  it("takes the type All for any type", async () => {
+    await using grid = await subscribed({ eventTypes: ["All"] });
+    await grid.post({ json: [order("a")] });
+
+    expect(await grid.runs()).toEqual(["a"]);
+  });
+
   it("filters by type, subject and data, ignoring letter case, and says which filter it was", async () => {
     const advancedFilters = [{ key: "data", operatorType: "StringNotIn", values: ["Test"] }];
     await using grid = await subscribed({

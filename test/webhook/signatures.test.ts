@@ -120,6 +120,18 @@ it("answers Slack's challenge only when it is signed, and its probe always, and 
   expect(await service.executions()).toEqual([]);
 });
 
+it("answers the Standard Webhooks challenge with the newest secret, signed or not, and starts nothing", async () => {
+  await using service = await receiver("STANDARD");
+  const challenge = btoa("thirty-two bytes of pure chance.");
+  const expected = { "webhook-challenge-response": new Webhook(NEW).endpointVerificationResponse(challenge) };
+  for (const signed of [await service.sign(), {}]) {
+    const reply = await service.push(bodyOf("1"), { headers: { ...signed, "webhook-challenge": challenge } });
+    expect(reply).toMatchObject({ status: 204, headers: expected });
+  }
+
+  expect(await service.executions()).toEqual([]);
+});
+
 it("runs a Slack event whose text only mentions the probe", async () => {
   await using service = await receiver("SLACK");
   const body = '{"event_id":"1","text":"a&ssl_check=1&b"}';

@@ -7,7 +7,10 @@ import { type BadEvent, eventsIn, type GridEvent, handshake } from "./delivery.t
 
 const config = z.strictObject({
   key: z.string().min(1).describe("The last part of the trigger's URL. Keep it secret."),
-  eventTypes: z.array(z.string()).optional().describe("Only events of these types, in any letter case."),
+  eventTypes: z
+    .array(z.string())
+    .optional()
+    .describe("Only events of these types, in any letter case. `All` means any, as in Event Grid."),
   subjectBeginsWith: z.string().default("").describe("Only subjects that start with this."),
   subjectEndsWith: z.string().default("").describe("Only subjects that end with this."),
   isSubjectCaseSensitive: z.boolean().default(false).describe("Whether the two subject filters heed letter case."),
@@ -63,7 +66,8 @@ function sourceEvent(event: GridEvent | BadEvent, config: Config): SourceEvent {
 function unmetFilter({ type, subject, content }: GridEvent, config: Config): string | undefined {
   const { eventTypes = [], subjectBeginsWith: start, subjectEndsWith: end } = config;
   const folded = (text: string): string => (config.isSubjectCaseSensitive ? text : text.toLowerCase());
-  if (eventTypes.length > 0 && !eventTypes.some((wanted) => wanted.toLowerCase() === type.toLowerCase())) {
+  const isWanted = (wanted: string): boolean => wanted === "All" || wanted.toLowerCase() === type.toLowerCase();
+  if (eventTypes.length > 0 && !eventTypes.some(isWanted)) {
     return `Its type is not among the eventTypes ${eventTypes.join(", ")}.`;
   }
   if (!folded(subject).startsWith(folded(start))) return `Its subject does not begin with "${start}".`;

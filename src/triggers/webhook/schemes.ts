@@ -1,7 +1,9 @@
 // How each provider signs its requests. All use an HMAC over the body's exact bytes.
+import { createHmac } from "node:crypto";
 import { TriplineError } from "../../model/problem.ts";
 import { isData, type Value } from "../../model/value.ts";
 import type { PushReply } from "../../plugin/push.ts";
+import { isForm } from "./body.ts";
 
 /** Gives a header's first value. */
 export type HeaderReader = (name: string) => string | undefined;
@@ -23,7 +25,9 @@ export interface Scheme {
   key?(secret: string): Buffer;
   /** The same on each delivery of one event. */
   deliveryId(header: HeaderReader, body: () => Value): Value | undefined;
-  /** The answer to a request that only tests the endpoint. */
+  /** The answer to a test of the endpoint that is owed whether or not it is signed. `secret` is the newest. */
+  probe?(header: HeaderReader, sent: Buffer, secret: string): PushReply | undefined;
+  /** The answer to a signed request that only tests the endpoint. */
   handshake?(header: HeaderReader, body: () => Value): PushReply | undefined;
   /** The form field that holds the JSON, when the provider is set to send forms. */
   payloadField?: string;
@@ -70,6 +74,10 @@ const slack: Scheme = {
     return { signatures, prefix: `v0:${timestamp}:`, timestamp };
   },
   deliveryId: (_header, body) => fieldOf(body(), "event_id"),
+  probe(header, sent) {
+    const isProbe = isForm(header("content-type")) && /(^|&)ssl_check=1(&|$)/.test(sent.toString("latin1", 0, 200));
+    return isProbe ? { status: 200 } : undefined;
+  },
   handshake(_header, body) {
     if (fieldOf(body(), "type") !== "url_verification") return undefined;
     return { status: 200, body: JSON.stringify({ challenge: String(fieldOf(body(), "challenge")) }) };
@@ -89,6 +97,17 @@ const shopify: Scheme = {
 const standardHeader = (header: HeaderReader, name: string): string | undefined =>
   header(`webhook-${name}`) ?? header(`svix-${name}`);
 
+function standardKey(secret: string): Buffer {
+  const key = fromBase64(secret.replace(/^whsec_/, ""));
+  if (key.length > 0) return key;
+  // The fault is ours, so the sender should try again.
+  throw new TriplineError("webhook.bad-secret", {
+    kind: "unavailable",
+    problem: "The trigger's signing secret is not base64.",
+    fix: "Copy it from the sender as it is shown, with its whsec_ in front.",
+  });
+}
+
 const standard: Scheme = {
   header: "webhook-signature",
   claim(header) {
@@ -96,15 +115,14 @@ const standard: Scheme = {
     const signatures = labelled(standardHeader(header, "signature"), " ", "v1,").map(fromBase64);
     return { signatures, prefix: `${standardHeader(header, "id")}.${timestamp}.`, timestamp };
   },
-  key(secret) {
-    const key = fromBase64(secret.replace(/^whsec_/, ""));
-    if (key.length > 0) return key;
-    // The fault is ours, so the sender should try again.
-    throw new TriplineError("webhook.bad-secret", {
-      kind: "unavailable",
-      problem: "The trigger's signing secret is not base64.",
-      fix: "Copy it from the sender as it is shown, with its whsec_ in front.",
-    });
+  key: standardKey,
+  probe(header, _sent, secret) {
+    const challenge = header("webhook-challenge");
+    if (!challenge) return undefined;
+    // Under a key of its own, so that a chosen challenge cannot obtain a delivery's signature.
+    const verificationKey = createHmac("sha256", standardKey(secret)).update("wev-v1").digest();
+    const response = createHmac("sha256", verificationKey).update(challenge).digest("base64");
+    return { status: 204, headers: { "webhook-challenge-response": `v1,${response}` } };
   },
   deliveryId: (header) => standardHeader(header, "id"),
 };

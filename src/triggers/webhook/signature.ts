@@ -13,7 +13,9 @@ export const signatureConfig = z.strictObject({
   scheme: z
     .enum(["GITHUB", "STRIPE", "SLACK", "SHOPIFY", "STANDARD", "HMAC"])
     .describe("Who signs. STANDARD is Standard Webhooks and Svix; HMAC is a digest of the body in a header."),
-  secret: z.union([secret, z.array(secret).min(1)]).describe("The signing secret. During a rotation, list both."),
+  secret: z
+    .union([secret, z.array(secret).min(1)])
+    .describe("The signing secret. During a rotation, list both, the new one last."),
   tolerance: duration().prefault("PT5M").describe("How far a signed timestamp may be from the present."),
   header: z.string().min(1).default("X-Signature").describe("For HMAC: the header that holds the digest."),
   algorithm: z.enum(["SHA1", "SHA256", "SHA512"]).default("SHA256").describe("For HMAC: the hash."),
@@ -34,6 +36,10 @@ export function schemeOf({ scheme, header, idHeader }: Signature): Scheme {
   return scheme === "HMAC" ? plainHmac(header, idHeader) : PROVIDERS[scheme];
 }
 
+export function secretsOf({ secret }: Signature): string[] {
+  return typeof secret === "string" ? [secret] : secret;
+}
+
 /** What is wrong with a request's signature, if anything. */
 export function findFault(signature: Signature, header: HeaderReader, body: Buffer, now: number): string | undefined {
   const scheme = schemeOf(signature);
@@ -45,8 +51,7 @@ export function findFault(signature: Signature, header: HeaderReader, body: Buff
     const digest = (prefix ? hmac.update(prefix) : hmac).update(body).digest();
     return signatures.some((claimed) => claimed.length === digest.length && timingSafeEqual(claimed, digest));
   };
-  const secrets = typeof signature.secret === "string" ? [signature.secret] : signature.secret;
-  if (!secrets.some(isSignedWith)) {
+  if (!secretsOf(signature).some(isSignedWith)) {
     return `Its ${scheme.header} does not match. Check the secret, and that nothing on the way changes the body.`;
   }
   const isFresh = timestamp === undefined || Math.abs(now - Number(timestamp) * 1000) <= signature.tolerance;

@@ -4,11 +4,10 @@ import type { PushContext, SourceEvent } from "../../plugin/trigger.ts";
 import { isForm, parseBody } from "./body.ts";
 import { envelopeOf, readEvent } from "./request.ts";
 import type { HeaderReader } from "./schemes.ts";
-import { findFault, type Signature, schemeOf } from "./signature.ts";
+import { findFault, type Signature, schemeOf, secretsOf } from "./signature.ts";
 import type { WebhookConfig } from "./webhook.ts";
 
 const HANDSHAKE = { outcome: "FILTERED", reason: "It only tested the endpoint, and was answered." } as const;
-const SLACK_SSL_CHECK = /(^|&)ssl_check=1(&|$)/;
 
 export interface Reception {
   event: SourceEvent;
@@ -27,17 +26,17 @@ export async function readSignedEvent(
   const unread = (refusal: SourceEvent["refusal"]): SourceEvent => ({ data: envelopeOf(request), refusal });
   const fault = findFault(signature, header, sent, host.clock.now());
 
-  // Slack does not sign this probe, so it is answered, but kept no more than any stranger's request.
-  const isSlackForm = signature.scheme === "SLACK" && isForm(header("content-type"));
-  if (isSlackForm && SLACK_SSL_CHECK.test(sent.toString("latin1", 0, 200))) {
-    return { event: unread({ ...HANDSHAKE, outcome: fault ? "REJECTED" : "FILTERED" }), reply: { status: 200 } };
+  const scheme = schemeOf(signature);
+  const probeReply = scheme.probe?.(header, sent, secretsOf(signature).at(-1) ?? "");
+  if (probeReply) {
+    // An unsigned probe is kept no more than any stranger's request.
+    return { event: unread({ ...HANDSHAKE, outcome: fault ? "REJECTED" : "FILTERED" }), reply: probeReply };
   }
   if (fault) {
     const body = JSON.stringify({ code: "webhook.bad-signature", message: `The request was rejected. ${fault}` });
     return { event: unread({ outcome: "REJECTED", reason: fault }), reply: { status: 401, body } };
   }
 
-  const scheme = schemeOf(signature);
   const event = await readEvent(context, sent);
   const text = (): string => String(event.data.rawBody ?? sent);
   if (scheme.payloadField && isForm(header("content-type"))) {

@@ -26,18 +26,21 @@ interface KafkaOptions {
   settings?: Record<string, string | number>;
   /** Besides the plain one, such as `SSL://127.0.0.1:9093`. */
   listeners?: string[];
+  /** Makes it a second broker, and no controller, in this one's cluster. */
+  joins?: { controllerPort: number };
 }
 
 /** One process that is both broker and controller. `settings` are added to, or replace, its server.properties. */
-export async function startKafka({ port, settings = {}, listeners = [] }: KafkaOptions = {}) {
+export async function startKafka({ port, settings = {}, listeners = [], joins }: KafkaOptions = {}) {
   port ??= await freePort();
-  const controllerPort = await freePort();
+  const controllerPort = joins?.controllerPort ?? (await freePort());
+  const controller = joins ? [] : [`CONTROLLER://127.0.0.1:${controllerPort}`];
   const broker = `127.0.0.1:${port}`;
   const folder = await scratchFolder("kafka");
   const properties = {
-    "process.roles": "broker,controller",
-    "node.id": 1,
-    listeners: [`PLAINTEXT://${broker}`, `CONTROLLER://127.0.0.1:${controllerPort}`, ...listeners].join(),
+    "process.roles": joins ? "broker" : "broker,controller",
+    "node.id": joins ? 2 : 1,
+    listeners: [`PLAINTEXT://${broker}`, ...controller, ...listeners].join(),
     "controller.listener.names": "CONTROLLER",
     "controller.quorum.voters": `1@127.0.0.1:${controllerPort}`,
     "log.dirs": join(folder, "data"),
@@ -64,7 +67,7 @@ export async function startKafka({ port, settings = {}, listeners = [] }: KafkaO
     stopSignal: "SIGTERM",
     probe: () => describeCluster(broker),
   });
-  return { ...daemon, port, broker };
+  return { ...daemon, port, broker, controllerPort };
 }
 
 async function describeCluster(broker: string): Promise<void> {
