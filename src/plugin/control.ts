@@ -100,6 +100,11 @@ export interface ControlDefinition<Schema extends z.ZodObject = z.ZodObject> ext
   /** What a request to resume it must give. */
   resumeForm?(config: z.output<Schema>): InputForm | undefined;
   run(context: ControlContext<z.output<Schema>>): Promise<ControlResult>;
+  /**
+   * Ends what it began outside, after its execution was killed while it ran. `run` cannot, since it is not replayed
+   * then. It may use `once` and `recall`, but neither wait nor run tasks.
+   */
+  onKill?(context: ControlContext<z.output<Schema>>): Promise<void>;
 }
 
 export function defineControl<Schema extends z.ZodObject>(

@@ -8,6 +8,7 @@ import type { Frame } from "./frame.ts";
 import { planSuccessor } from "./retry.ts";
 import { ExecutionScope } from "./scope.ts";
 import { runHandlers, runTasks } from "./step.ts";
+import { windUp } from "./wind-up.ts";
 
 /** Takes an execution through its flow, from the first task to the last of `afterExecution`. */
 export async function runCourse(execution: Execution): Promise<Ending> {
@@ -23,7 +24,7 @@ export async function runCourse(execution: Execution): Promise<Ending> {
   journal.put(VERDICT_KEY, verdict);
   journal.require();
   await runTasks(execution, flow.afterExecution, frame);
-  if (execution.halt) execution.liftHalt(execution.halt);
+  if (execution.halt) await windUp(execution, execution.halt);
   return verdict;
 }
 
@@ -38,7 +39,7 @@ async function reachVerdict(execution: Execution, frame: Frame): Promise<Ending>
   if (halt) {
     state = halt.state;
     execution.log(state === "FAILED" ? "ERROR" : "INFO", halt.reason);
-    execution.liftHalt(halt);
+    await windUp(execution, halt);
     if (halt.retryAt !== undefined) await planSuccessor(execution, halt);
   }
   // A branch that was under way beside a failure, when the process died, is not started again.

@@ -31,6 +31,10 @@ export class TaskRuns {
     };
   }
 
+  pathOf({ id }: TaskRun): string {
+    return id.slice(this.executionId.length + 1);
+  }
+
   /** In the order in which they started. */
   all(): TaskRun[] {
     return this.entries().map(([, taskRun]) => taskRun);

@@ -123,6 +123,21 @@ describe("azure.datafactory.CreateRun", () => {
     });
   });
 
+  it("cancels the run when its execution is killed", async () => {
+    const { service, factory, begin, finished, asked } = await setUp("InProgress");
+    const id = await begin();
+    await asked(2);
+    await service.idle();
+
+    await service.kill(id);
+
+    expect(await finished(id)).toMatchObject({
+      state: "KILLED",
+      messages: expect.arrayContaining(["Cancelled run run-1."]),
+    });
+    expect(factory.requests.filter(({ url }) => url.includes("/run-1/cancel"))).toHaveLength(1);
+  });
+
   it("gives up on a run that it cannot read for an hour", async () => {
     const { factory, begin, finished, pass, asked } = await setUp("InProgress");
     factory.interfere = (response, { method }) => method === "GET" && response.writeHead(403).end();

@@ -13,6 +13,8 @@ const workingDirectory = (tasks: object[], keys: object = {}) => ({
   ...keys,
 });
 const sharedRoot = (service: TestService) => join(service.settings.data, "scripts/shared");
+const savedChanges = ({ settings }: TestService) =>
+  readdirSync(settings.data, { recursive: true }).filter((path) => path.includes(".tar"));
 
 async function interrupted(whileDown: (service: TestService) => void, beforeHold: object[] = []) {
   const { plugin, calls } = probe();
@@ -37,7 +39,7 @@ async function interrupted(whileDown: (service: TestService) => void, beforeHold
 
   const execution = await finished(id);
   expect(readdirSync(sharedRoot(service))).toEqual([]);
-  expect(readdirSync(service.settings.data, { recursive: true }).filter((path) => path.includes(".tar"))).toEqual([]);
+  expect(savedChanges(service)).toEqual([]);
   return { ...execution, story: String(await storedFile(service, execution.out.outputFiles.story)) };
 }
 
@@ -96,6 +98,21 @@ describe("WorkingDirectory", () => {
     const linesOf = (task: string) => logs.filter(({ taskId }) => taskId === task).map(({ message }) => message);
     expect(linesOf("before")).toEqual(expect.arrayContaining(["./to-link l 777 moved", "two", "1000000"]));
     expect(linesOf("after")).toEqual(linesOf("before"));
+  });
+
+  it("leaves neither its folder nor its saved changes when it is killed asleep", async () => {
+    const { service, begin, finished } = await serviceWith(
+      workingDirectory([shell("touch made", { id: "make" }), { id: "nap", type: "core.flow.Sleep", duration: "PT1H" }]),
+    );
+    const id = await begin();
+    await expect.poll(async () => (await service.execution(id)).task("nap")?.state).toBe("RUNNING");
+    await service.idle();
+    expect(savedChanges(service)).toHaveLength(1);
+
+    await service.kill(id);
+
+    expect((await finished(id)).state).toBe("KILLED");
+    expect([readdirSync(sharedRoot(service)), savedChanges(service)]).toEqual([[], []]);
   });
 
   it("stops at a child that fails, and removes its folder", async () => {

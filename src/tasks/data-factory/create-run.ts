@@ -3,15 +3,18 @@ import { checkAzureConnection } from "../../connectors/azure.ts";
 import { Factory, factoryFields, unnamedFactory } from "../../connectors/data-factory.ts";
 import { defineControl } from "../../plugin/control.ts";
 import { deferred, duration, typedValue } from "../../plugin/fields.ts";
-import { followRun } from "./follow.ts";
-import { startRun } from "./start.ts";
+import { cancelRun, followRun } from "./follow.ts";
+import { startedRun, startRun } from "./start.ts";
 
 const config = z.strictObject({
   pipelineName: z.string().min(1).describe("The pipeline to run."),
   parameters: deferred(z.record(z.string(), typedValue()))
     .optional()
     .describe("Its parameters. A lone expression keeps its type."),
-  wait: z.boolean().default(true).describe("Waits for the run, and fails unless it succeeds. A `timeout` cancels it."),
+  wait: z
+    .boolean()
+    .default(true)
+    .describe("Waits for the run, and fails unless it succeeds. A `timeout` or a kill cancels it."),
   checkFrequency: z
     .strictObject({
       interval: duration()
@@ -65,5 +68,10 @@ export const createRun = defineControl({
     context.setOutputs({ runId, status });
     if (status !== "Succeeded") throw new Error(`The pipeline run ${runId} ended as ${status}. ${message}`.trim());
     return { state: "SUCCESS" };
+  },
+
+  async onKill(context) {
+    const runId = startedRun(context);
+    if (runId && context.config.wait) await cancelRun(context, new Factory(context.host, context.config), runId);
   },
 });

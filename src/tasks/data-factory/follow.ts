@@ -34,7 +34,7 @@ export async function followRun(
       await context.wait(`pause-${number}`, { until: at + context.config.checkFrequency.interval });
     } catch (error) {
       const isTimeout = error instanceof TriplineError && error.code === "task.timeout";
-      if (isTimeout) await once("cancel", () => cancel(context, factory, runId));
+      if (isTimeout) await cancelRun(context, factory, runId);
       throw error;
     }
   }
@@ -47,6 +47,10 @@ async function look({ host, log }: Context, factory: Factory, runId: string): Pr
   const cause = code ? `Azure answered ${code}. ${message}`.trim() : message;
   log("WARN", `Could not read run ${runId}: ${cause}`);
   return { at, message: cause };
+}
+
+export async function cancelRun(context: Context, factory: Factory, runId: string): Promise<void> {
+  await context.once("cancel", () => cancel(context, factory, runId));
 }
 
 async function cancel({ log }: Context, factory: Factory, runId: string): Promise<boolean> {

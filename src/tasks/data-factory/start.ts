@@ -31,6 +31,14 @@ export async function startRun(context: Context, factory: Factory): Promise<stri
   }
 }
 
+/** The id of the run that `startRun` started, if it got so far. */
+export function startedRun({ recall }: Context): string | undefined {
+  for (let number = 1; ; number++) {
+    const outcome = recall<string | number>(`outcome-${number}`);
+    if (typeof outcome !== "number") return outcome;
+  }
+}
+
 /** Gives the run's id, or the time at which to call again. */
 async function makeCall(context: Context, call: Call | undefined, mayCallAgain: boolean): Promise<string | number> {
   const { config, host, log } = context;

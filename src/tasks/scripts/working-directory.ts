@@ -40,18 +40,27 @@ export const workingDirectory = defineControl({
   onRestart: "afresh",
 
   async run(context) {
-    const { host, once, recall, stored } = context;
+    const { host, once, recall } = context;
     const folder = new SharedFolder(context, await once("id", () => newId(host.clock.now())));
     try {
       return recall<Result>("result") ?? (await runIn(folder, context));
     } finally {
-      // A node that has lost the execution cannot store this, and so leaves the saved changes to the one that has it.
-      await once("ended", () => true);
-      await stored();
-      await once("discarded", () => folder.discard().then(() => true));
+      await discard(folder, context);
     }
   },
+
+  async onKill(context) {
+    const id = context.recall<string>("id");
+    if (id) await discard(new SharedFolder(context, id), context);
+  },
 });
+
+async function discard(folder: SharedFolder, { once, stored }: Context): Promise<void> {
+  // A node that has lost the execution cannot store this, and so leaves the saved changes to the one that has it.
+  await once("ended", () => true);
+  await stored();
+  await once("discarded", () => folder.discard().then(() => true));
+}
 
 async function runIn(folder: SharedFolder, context: Context): Promise<Result> {
   const { config, once, run } = context;
