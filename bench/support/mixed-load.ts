@@ -62,9 +62,10 @@ export async function sendMixedLoad(service: BenchService, inbox: string, second
 
   async function textOf(what: string, request: Promise<Response>): Promise<string> {
     const response = await request;
-    const refusal = `${what}: ${response.status}`;
+    const text = await response.text();
+    const refusal = `${what}: ${response.status} ${text.slice(0, 160)}`;
     if (!response.ok) sent.refusals[refusal] = (sent.refusals[refusal] ?? 0) + 1;
-    return response.text();
+    return text;
   }
 
   async function push(flowId: string, round: number): Promise<void> {

@@ -32,7 +32,7 @@ const READINGS: Record<Exclude<ValueKind, string[]>, Reading> = {
     expected: "a number from 0 to 65535",
   },
   size: { parse: parseSize, expected: "a size such as 512KiB, 25MiB or 1GB" },
-  duration: { parse: parseTime, expected: "a duration with its unit, such as 30s, 12h, 90d or P90D" },
+  duration: { parse: parseTime, expected: "a duration with its unit, such as 30s, 10min, 12h, 90d or P90D" },
 };
 
 /** A flag wins over the environment, and that over the default. */
@@ -46,7 +46,7 @@ export function readSettings(flags: Flags, env: NodeJS.ProcessEnv): Settings {
 
     const { parse, expected } = readingOf(kind);
     settings[name] = parse(text);
-    if (settings[name] === undefined || (settings[name] === 0 && !MAY_BE_ZERO.includes(name as keyof Settings))) {
+    if (settings[name] === undefined || isUnsafe(name as keyof Settings, text, settings[name])) {
       throw new TriplineError("setting.invalid", {
         problem: `${isFlag ? flagOf(name) : variableOf(name)} cannot be "${text}".`,
         fix: `Give ${expected}.`,
@@ -54,6 +54,12 @@ export function readSettings(flags: Flags, env: NodeJS.ProcessEnv): Settings {
     }
   }
   return settings as unknown as Settings;
+}
+
+function isUnsafe(name: keyof Settings, text: string, value: unknown): boolean {
+  // Months or minutes? Taking the wrong one would delete history.
+  if (name === "retention" && /^[\d.]+ *m$/i.test(text)) return true;
+  return value === 0 && !MAY_BE_ZERO.includes(name);
 }
 
 function readingOf(kind: ValueKind): Reading {
@@ -76,8 +82,6 @@ const TIME_PART = /(\d+(?:\.\d+)?) *(ms|w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:i
 function parseTime(text: string): number | undefined {
   if (text === "0") return 0;
   if (/^p[^-]*$/i.test(text)) return parseDuration(text);
-  // Months or minutes? Taking the wrong one for --retention would delete history.
-  if (/\d *M$/.test(text)) return undefined;
   let total = 0;
   const rest = text.toLowerCase().replace(TIME_PART, (_part, amount: string, unit: string) => {
     total += Number(amount) * TIME_UNITS[(unit === "ms" ? unit : unit[0]) as keyof typeof TIME_UNITS];

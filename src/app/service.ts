@@ -20,6 +20,7 @@ import { loadPlugins } from "./plugins.ts";
 import type { Settings } from "./settings.ts";
 import { makeDataFolder, openDatabase, openStorage } from "./stores.ts";
 import { createSurroundings } from "./surroundings.ts";
+import { refuseOtherTokenAsKey } from "./vault.ts";
 
 export interface ServiceOptions {
   settings: Settings;
@@ -45,7 +46,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const clock = options.clock ?? database.clock ?? systemClock;
   const store = new Store(database, clock);
   const host = createHost(settings, clock, logger);
-  const surroundings = createSurroundings(host, env, settings, store.read);
+  const surroundings = createSurroundings(host, env, settings, store);
   const storage = await openStorage(settings, store, host, env).catch(async (error: unknown) => {
     await store.close();
     throw error;
@@ -60,7 +61,6 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     folder: settings.flows,
   });
   const checkRoom = diskReserveCheck(settings.data, settings.diskReserve);
-
   const listeners = new Listeners();
 
   const parts = { listeners, host, store, jobs, flows, catalogue, storage, surroundings, retention, checkRoom };
@@ -87,6 +87,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   };
 
   try {
+    await refuseOtherTokenAsKey(settings, env, store);
     await store.join();
     await Promise.all([flows.start(), recoverTasks(catalogue, host)]);
     await Promise.all([store.commit(wakePruning), options.triggers !== false && intake.startTriggers()]);

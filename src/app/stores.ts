@@ -1,18 +1,15 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { describeError, TriplineError } from "../model/problem.ts";
+import { TriplineError } from "../model/problem.ts";
 import type { Host } from "../plugin/ports.ts";
 import type { Database } from "../store/dialect.ts";
 import { folderStorage } from "../store/files/folder-storage.ts";
 import type { FileStorage } from "../store/files/storage.ts";
-import { countNodes } from "../store/queries/cluster.ts";
 import { openSqlite } from "../store/sqlite/database.ts";
 import type { Store } from "../store/store.ts";
 import { openBucketStorage } from "./bucket-storage.ts";
 import type { Settings } from "./settings.ts";
-
-/** Every node writes this file before it joins, so a node that finds others but no such file is looking elsewhere. */
-const MARKER = "tripline.txt";
+import { claimStorage } from "./storage-marker.ts";
 
 const FILES = "files";
 
@@ -51,22 +48,9 @@ export async function openStorage(
   env: NodeJS.ProcessEnv,
 ): Promise<FileStorage> {
   const storage = await storageAt(settings, host, env);
-  if (store.shared && (await countNodes(store.read)) > 0) await requireMarker(storage, settings);
-  await writeMarker(storage, settings);
+  if (settings.storage !== undefined) await claimStorage(storage, settings.storage, store);
   await noteStorage(settings);
   return storage;
-}
-
-export async function requireMarker(storage: FileStorage, { storage: address }: Places): Promise<void> {
-  if (address === undefined) return;
-  const marker = await storage.open(MARKER).catch(unusable(address));
-  if (!marker) throw notShared(address);
-  marker.body.destroy();
-}
-
-export async function writeMarker(storage: FileStorage, { storage: address }: Places): Promise<void> {
-  if (address === undefined) return;
-  await storage.write(MARKER, "Tripline keeps the files of executions and events here.\n").catch(unusable(address));
 }
 
 /** Says in the data folder where the files are, so that a backup that is not given --storage still finds them. */
@@ -74,18 +58,4 @@ export function noteStorage({ data, storage }: Places): Promise<void> {
   const note = join(data, "storage");
   if (storage === undefined) return rm(note, { force: true });
   return writeFile(note, `${storage.includes("://") ? storage : resolve(storage)}\n`);
-}
-
-function unusable(address: string): (cause: unknown) => never {
-  return (cause) => {
-    const problem = `Cannot keep files in --storage ${address}: ${describeError(cause)}`;
-    throw new TriplineError("storage.cannot-open", { problem, cause });
-  };
-}
-
-function notShared(address: string): TriplineError {
-  return new TriplineError("cluster.other-storage", {
-    problem: `The nodes of this database do not keep their files in ${address}, which has no ${MARKER}.`,
-    fix: "Give every node the same --storage, and check that a folder is mounted. To move it, copy all that it holds.",
-  });
 }

@@ -4,21 +4,21 @@ import type { Flow } from "../flow/compiled.ts";
 import type { Surroundings } from "../flow/scope.ts";
 import type { ScopeFunctions, TemplateRequest } from "../model/template.ts";
 import type { Host } from "../plugin/ports.ts";
-import type { Reader } from "../store/dialect.ts";
 import { readKeyValue } from "../store/key-values.ts";
+import type { Store } from "../store/store.ts";
 import { createSecrets, environmentValues } from "./secrets.ts";
 import type { Settings } from "./settings.ts";
 import { createVaults } from "./vault.ts";
 
-/** Without `read` there is no store, and so no `kv()`. */
+/** Without a store there is no `kv()`. */
 export function createSurroundings(
   host: Host,
   env: NodeJS.ProcessEnv,
   settings: Settings,
-  read?: Reader,
+  store?: Store,
 ): Surroundings {
   const secrets = createSecrets({ env, directory: settings.secretsDir });
-  const vault = createVaults(settings, env);
+  const vault = createVaults(settings, env, store);
   const functions = {
     now: () => host.clock.now(),
     secret: (name: string) => secrets.read(name),
@@ -29,7 +29,7 @@ export function createSurroundings(
   const functionsOf = ({ key, namespace: own }: Flow): ScopeFunctions => ({
     ...functions,
     vault: vault(key),
-    kv: read && ((name, namespace = own) => readKeyValue(read, namespace, name, host.clock.now())),
+    kv: store && ((name, namespace = own) => readKeyValue(store.read, namespace, name, host.clock.now())),
   });
   return {
     envs: environmentValues(env),

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { TriplineError } from "../model/problem.ts";
 import { readLocalFile } from "../operations/local-files.ts";
 import type { Settings } from "./settings.ts";
+import { writeDurably } from "./write-durably.ts";
 
 /** A token made by each node would work on that node alone. */
 export function requireTokenInCluster({ database, token }: Settings): void {
@@ -19,6 +19,6 @@ export async function serviceToken({ token, data }: Settings): Promise<string> {
   const known = token ?? (await readLocalFile(data, "token"));
   if (known) return known;
   const made = randomBytes(32).toString("base64url");
-  await writeFile(join(data, "token"), `${made}\n`, { mode: 0o600, flush: true });
+  writeDurably(join(data, "token"), `${made}\n`);
   return made;
 }

@@ -1,10 +1,13 @@
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
-import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { FlowKey } from "../model/execution.ts";
 import { TriplineError } from "../model/problem.ts";
 import { SEALED_PREFIX, type Vault } from "../model/template.ts";
+import { readFact } from "../store/facts.ts";
+import type { Store } from "../store/store.ts";
 import type { Settings } from "./settings.ts";
+import { writeDurably } from "./write-durably.ts";
 
 export const KEY_FILE = "encryption.key";
 
@@ -12,10 +15,13 @@ const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
+/** Stands in for a flow in the sample that shows which key the store's values have. */
+const SAMPLE_OWNER = "!sample";
+
 type KeySettings = Pick<Settings, "data" | "database" | "token">;
 
 /** Gives each flow's vault. Sealed text is bound to its flow, so nobody can have another flow open it for them. */
-export function createVaults(settings: KeySettings, env: NodeJS.ProcessEnv): (flow: FlowKey) => Vault {
+export function createVaults(settings: KeySettings, env: NodeJS.ProcessEnv, store?: Store): (flow: FlowKey) => Vault {
   let loaded: Buffer | undefined;
   const key = (): Buffer => {
     loaded ??= createHash("sha256")
@@ -24,22 +30,55 @@ export function createVaults(settings: KeySettings, env: NodeJS.ProcessEnv): (fl
     return loaded;
   };
 
+  let hasSample = false;
+  function leaveSample(): void {
+    if (hasSample) return;
+    hasSample = true;
+    const value = encrypt("", key(), SAMPLE_OWNER);
+    // Commits keep their order, so this is stored no later than the value. If it fails, the next value tries again.
+    store?.commit({ kind: "noteFact", name: "keySample", value, existing: "replace" }).catch(() => {
+      hasSample = false;
+    });
+  }
+
   return (flow) => ({
     seal(text) {
-      const nonce = randomBytes(NONCE_BYTES);
-      const cipher = createCipheriv(CIPHER, key(), nonce).setAAD(Buffer.from(flow));
-      const sealed = Buffer.concat([nonce, cipher.update(text, "utf8"), cipher.final(), cipher.getAuthTag()]);
-      return SEALED_PREFIX + sealed.toString("base64url");
+      leaveSample();
+      return encrypt(text, key(), flow);
     },
 
-    open: (text) =>
-      text.startsWith(SEALED_PREFIX)
-        ? decrypt(Buffer.from(text.slice(SEALED_PREFIX.length), "base64url"), key(), flow)
-        : text,
+    open: (text) => (text.startsWith(SEALED_PREFIX) ? decrypt(text, key(), flow) : text),
   });
 }
 
-function decrypt(sealed: Buffer, key: Buffer, flow: FlowKey): string {
+/** Whoever changes the token may not know that it is the key too. A key that is set is taken as meant. */
+export async function refuseOtherTokenAsKey(
+  settings: KeySettings,
+  env: NodeJS.ProcessEnv,
+  store: Store,
+): Promise<void> {
+  if (!store.shared || env.TRIPLINE_ENCRYPTION_KEY) return;
+  const sample = await readFact(store.read, "keySample");
+  try {
+    if (sample) createVaults(settings, env)(SAMPLE_OWNER).open(sample);
+  } catch (cause) {
+    throw new TriplineError("secret.other-key", {
+      problem: "The database holds encrypted values, and this TRIPLINE_TOKEN is not the key that they were made with.",
+      fix: "Set TRIPLINE_ENCRYPTION_KEY to the earlier key, or to the earlier token if there was none. Any other gives those values up.",
+      cause,
+    });
+  }
+}
+
+function encrypt(text: string, key: Buffer, flow: FlowKey): string {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv(CIPHER, key, nonce).setAAD(Buffer.from(flow));
+  const sealed = Buffer.concat([nonce, cipher.update(text, "utf8"), cipher.final(), cipher.getAuthTag()]);
+  return SEALED_PREFIX + sealed.toString("base64url");
+}
+
+function decrypt(text: string, key: Buffer, flow: FlowKey): string {
+  const sealed = Buffer.from(text.slice(SEALED_PREFIX.length), "base64url");
   try {
     const decipher = createDecipheriv(CIPHER, key, sealed.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
     decipher.setAAD(Buffer.from(flow)).setAuthTag(sealed.subarray(-TAG_BYTES));
@@ -47,7 +86,7 @@ function decrypt(sealed: Buffer, key: Buffer, flow: FlowKey): string {
   } catch (cause) {
     throw new TriplineError("secret.cannot-decrypt", {
       problem: "A SECRET value was encrypted with another key, or for another flow.",
-      fix: `Give the value again, or put back the earlier TRIPLINE_ENCRYPTION_KEY or ${KEY_FILE} file. On PostgreSQL with no such variable the key was TRIPLINE_TOKEN, so set the variable to that token.`,
+      fix: `Give the value again, or put back the earlier TRIPLINE_ENCRYPTION_KEY or ${KEY_FILE} file.`,
       cause,
     });
   }
@@ -59,13 +98,4 @@ function defaultKey({ data, database, token }: KeySettings): string {
   const file = join(data, KEY_FILE);
   if (!existsSync(file)) writeDurably(file, randomBytes(32).toString("base64"));
   return readFileSync(file, "utf8").trim();
-}
-
-// An acknowledged run must still open its inputs after a power cut.
-export function writeDurably(file: string, text: string): void {
-  writeFileSync(`${file}.tmp`, text, { mode: 0o600, flush: true });
-  renameSync(`${file}.tmp`, file);
-  const folder = openSync(dirname(file), "r");
-  fsyncSync(folder);
-  closeSync(folder);
 }

@@ -6,6 +6,8 @@ import type { Arriving, Room } from "./room.ts";
 const STALL_MS = 2000;
 const STRETCH_BYTES = 64 * 1024;
 
+const LARGE_BYTES = 4 * 1024 * 1024;
+
 /** A chunk costs far more than its bytes when it has only a few, so this many are joined into one. */
 const MOST_LOOSE_CHUNKS = 1024;
 
@@ -14,6 +16,7 @@ export class Body implements Arriving {
   size = 0;
   private bytes: Promise<Buffer> | undefined;
   private refuse: ((error: TriplineError) => void) | undefined;
+  private endTurn: (() => void) | undefined;
   private chunks: Buffer[] = [];
   private joinedChunks = 0;
   private nextStretch = 0;
@@ -40,7 +43,7 @@ export class Body implements Arriving {
 
       this.refuse = reject;
       request.on("data", (chunk: Buffer) => this.receive(chunk, wholeSize));
-      request.on("end", () => resolve(this.whole()));
+      request.on("end", () => this.handOver(resolve));
       request.on("error", () => reject(cutShort()));
     });
     return this.bytes;
@@ -63,6 +66,7 @@ export class Body implements Arriving {
     this.size = 0;
     this.chunks = [];
     this.refuse = undefined;
+    this.endTurn?.();
   }
 
   private receive(chunk: Buffer, wholeSize: number): void {
@@ -92,11 +96,18 @@ export class Body implements Arriving {
     this.joinedChunks = chunks.push(Buffer.concat(chunks.splice(this.joinedChunks)));
   }
 
-  private whole(): Buffer {
-    const { chunks } = this;
-    this.room.arriving.delete(this);
+  private handOver(resolve: (bytes: Buffer) => void): void {
+    const { chunks, room } = this;
+    const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+    room.arriving.delete(this);
     this.chunks = [];
-    return chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+    if (bytes.length < LARGE_BYTES) resolve(bytes);
+    else {
+      room.awaitTurn((end) => {
+        this.endTurn = end;
+        resolve(bytes);
+      });
+    }
   }
 }
 

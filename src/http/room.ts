@@ -6,6 +6,9 @@ const LARGEST_AT_ONCE = 8;
 /** A body is copied several times on its way to the store. */
 const HEAP_SHARE = 1 / 16;
 
+/** The next large body waits no longer than this for one whose sender is waiting for an execution. */
+const LONGEST_TURN_MS = 1000;
+
 /** A body whose sender has more to send. */
 export interface Arriving {
   readonly size: number;
@@ -18,6 +21,7 @@ export interface Arriving {
 export class Room {
   readonly arriving = new Set<Arriving>();
   private free: number;
+  private lastTurn: Promise<void> = Promise.resolve();
 
   constructor(readonly maxBodySize: number) {
     const ample = Math.max(LARGEST_AT_ONCE * maxBodySize, 64 * MiB);
@@ -35,6 +39,17 @@ export class Room {
 
   giveBack(bytes: number): void {
     this.free += bytes;
+  }
+
+  /** Has large bodies parsed and stored one by one, so that other work waits behind one at most. `begin` gets the turn's end. */
+  awaitTurn(begin: (end: () => void) => void): void {
+    this.lastTurn = this.lastTurn.then(
+      () =>
+        new Promise((end) => {
+          setTimeout(end, LONGEST_TURN_MS).unref();
+          begin(end);
+        }),
+    );
   }
 
   private makeWay(bytes: number, wholeSize: number): void {

@@ -1,4 +1,5 @@
 import { batchTables } from "./batches/tables.ts";
+import { facts } from "./facts.ts";
 import { gateLimits } from "./gate-limits.ts";
 import { executionLabels } from "./labels.ts";
 import { flowTables } from "./rules/flows.ts";
@@ -18,6 +19,7 @@ export const tables: AnyTable[] = [
   ...flowTables,
   ...batchTables,
   serialSpans,
+  facts,
   gateLimits,
   notices,
   ...peopleTables,

@@ -56,14 +56,18 @@ describe.each(moves)("a backup of $from.name restored to $to.name", ({ from, to 
     expect(report).toMatchObject({ executions: 3, events: 4, unfinished: 0 });
     expect(report.triggers).toEqual([
       { trigger: "test/days/t", wouldFire: "2 windows", pausedBefore: null },
-      { trigger: "test/files/t", wouldFire: "whatever is new at its source since the backup", pausedBefore: null },
+      {
+        trigger: "test/files/t",
+        wouldFire: expect.stringMatching(/^whatever is new at its source since about \d{4}-.*T\d\d:\d\dZ$/),
+        pausedBefore: null,
+      },
       { trigger: "test/hooks/t", wouldFire: "1 held event", pausedBefore: "For repairs." },
     ]);
 
     await drop("new.csv");
     await using restored = await startService({ settings: { ...place, flows: old.settings.flows } });
     await restored.idle();
-    const live = ["jobs", "nodes", "triggers", "flow_views"];
+    const live = ["jobs", "nodes", "triggers", "flow_views", "facts"];
     expect(await contentsOf(restored, live)).toEqual(await contentsOf(old, live));
 
     const flows = ["test/days", "test/files", "test/hooks"];

@@ -59,6 +59,7 @@ describe("settings", () => {
     ["retention", "30"],
     ["retention", "6 months"],
     ["retention", "6M"],
+    ["retention", "6m"],
     ["retention", "0"],
     ["retention", "P-1D"],
     ["workers", "0"],

@@ -14,7 +14,8 @@ import { type FileStorage, OWNER_KINDS } from "../../store/files/storage.ts";
 import { FORMAT_VERSION } from "../../store/schema.ts";
 import { tables } from "../../store/tables.ts";
 import { pagesOf, type Snapshot } from "../../store/transfer.ts";
-import { requireMarker, storageAt } from "../stores.ts";
+import { requireMarker } from "../storage-marker.ts";
+import { storageAt } from "../stores.ts";
 import { KEY_FILE } from "../vault.ts";
 import { type AddEntry, FILES_AT_ONCE, OWNER_ONLY, SMALL_BYTES, writeArchive } from "./archive.ts";
 import { fileName, MANIFEST, type Manifest, pageName, TOTALS, type Totals } from "./format.ts";
@@ -67,7 +68,7 @@ async function addEverything({ settings, offline }: Installation, add: AddEntry)
   let storage: FileStorage;
   try {
     storage = await storageAt(places, offline.host, process.env);
-    await requireMarker(storage, places);
+    if (places.storage !== undefined) await requireMarker(storage, places.storage);
     const manifest: Manifest = {
       format: FORMAT_VERSION,
       version: VERSION,

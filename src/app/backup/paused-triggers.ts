@@ -81,7 +81,10 @@ async function whatIsDue(
     return dueSlots(read, offline, flow, trigger).catch(unknown);
   }
   const { poll, listen } = trigger.definition;
-  return poll || listen ? "whatever is new at its source since the backup" : undefined;
+  if (!poll && !listen) return undefined;
+  const { lastSuccess } = await findTrigger(read, { flow: flow.key, triggerId });
+  if (lastSuccess === null) return "what a new trigger would, since it had not reached its source yet";
+  return `whatever is new at its source since about ${new Date(lastSuccess).toISOString().slice(0, 16)}Z`;
 }
 
 async function dueSlots(read: Reader, offline: Offline, flow: Flow, trigger: Trigger): Promise<string | undefined> {

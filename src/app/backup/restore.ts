@@ -8,8 +8,10 @@ import type { FileStorage } from "../../store/files/storage.ts";
 import type { Table } from "../../store/table.ts";
 import { releaseNodes } from "../../store/transfer.ts";
 import type { Settings } from "../settings.ts";
-import { makeDataFolder, noteStorage, storageAt, writeMarker } from "../stores.ts";
-import { KEY_FILE, writeDurably } from "../vault.ts";
+import { markStorage } from "../storage-marker.ts";
+import { makeDataFolder, noteStorage, storageAt } from "../stores.ts";
+import { KEY_FILE } from "../vault.ts";
+import { writeDurably } from "../write-durably.ts";
 import { FILES_AT_ONCE, readArchive, SMALL_BYTES } from "./archive.ts";
 import { checkBackup, fileKeyOf, type Manifest, tableOf } from "./format.ts";
 import { openReplacement, reportOf, withInstallation } from "./installation.ts";
@@ -24,7 +26,7 @@ export function restore(file: string, options: BackupOptions): Promise<RestoreRe
     const { transaction, commit, close } = await openReplacement(settings, options.force ?? false);
     try {
       const storage = await storageAt(settings, offline.host, process.env);
-      await writeMarker(storage, settings);
+      if (settings.storage !== undefined) await markStorage(storage, settings.storage);
       await inParallel(load(file, transaction, storage), FILES_AT_ONCE, ({ key, bytes }) => storage.write(key, bytes));
       await releaseNodes(transaction, offline.host.clock.now());
       const triggers = await pauseTriggers(transaction, offline, manifest.takenAt);

@@ -1,6 +1,7 @@
 import { closeBatch } from "../batches/close.ts";
 import { batchHeld, wakeBatches } from "../batches/join.ts";
 import { admitParcels } from "../batches/parcels.ts";
+import { noteFact } from "../facts.ts";
 import { admit } from "./admit.ts";
 import { amendCursor } from "./amend-cursor.ts";
 import { recordChange, withdrawRecord } from "./audit.ts";
@@ -29,6 +30,7 @@ import { caughtUp, reportTrigger, setPaused } from "./triggers.ts";
  */
 export const rules = {
   join,
+  noteFact,
   changeFlow,
   shareFolderView,
   progress,
