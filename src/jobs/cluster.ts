@@ -2,7 +2,7 @@ import type { Logger } from "../model/log.ts";
 import { describeError } from "../model/problem.ts";
 import { type Outlook, readOutlook } from "../store/queries/cluster.ts";
 import type { Load, Peers } from "../store/rules/nodes.ts";
-import type { Store } from "../store/store.ts";
+import { LEASE_MS, type Store } from "../store/store.ts";
 import type { Shares } from "./shares.ts";
 
 const TICK_MS = 250;
@@ -20,6 +20,7 @@ export interface Member {
  * - Every commit renews the node's lease, and a heartbeat sees to it that there is one each second.
  * - A heartbeat also frees the jobs of any node whose lease has run out. Their next claim raises their epoch, which
  *   fences the old owner out.
+ * - A clock that is set back would lengthen a dead node's lease by as much, so such a lease is timed here instead.
  * - A node that could not renew in time drops its jobs before the others may take them, and joins under a new name.
  * - What other nodes commit is found by looking, so there is no notification to lose.
  *
@@ -28,6 +29,7 @@ export interface Member {
 export class Cluster {
   private peers: Peers = { count: 0, workers: 0, workersInUse: 0 };
   private told: (Load & { at: number }) | undefined;
+  private overlongLeasesSince: number | undefined;
   private timer: NodeJS.Timeout | undefined;
   private beating: Promise<void> | undefined;
   private looking = false;
@@ -68,7 +70,10 @@ export class Cluster {
     const at = performance.now();
     const unchanged = told?.workers === load.workers && told.workersInUse === load.workersInUse;
     if (unchanged && at - told.at < HEARTBEAT_MS) return;
-    this.peers = await this.store.commit({ kind: "heartbeat", ...load });
+    const endsOverlongLeases = at - (this.overlongLeasesSince ?? at) > LEASE_MS;
+    const heard = await this.store.commit({ kind: "heartbeat", ...load, leaseMs: LEASE_MS, endsOverlongLeases });
+    this.peers = heard.peers;
+    this.overlongLeasesSince = heard.hasOverlongLeases ? (this.overlongLeasesSince ?? at) : undefined;
     this.told = { ...load, at };
   }
 

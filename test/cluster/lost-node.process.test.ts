@@ -20,6 +20,19 @@ async function busyCluster(flags: string[] = []) {
   return { cluster, load, held, victim: held.holder, takenOver, heldState };
 }
 
+describe.skipIf(await lacks("postgres"))("a node that dies", () => {
+  it("has its work taken over though the database's clock is then set back an hour", async () => {
+    const cluster = await prepareCluster();
+    const { holder, attempts } = await cluster.holdOn(await cluster.startNode("a"));
+    await holder.stop("SIGKILL");
+
+    await cluster.query('UPDATE nodes SET "expiresAt" = "expiresAt" + 3600000');
+    await cluster.startNode("b");
+
+    await expect.poll(attempts).toMatchObject([{ node: "a" }, { node: "b" }]);
+  });
+});
+
 describe.skipIf(await lacks("postgres"))("three nodes under load lose, double and overrun nothing when one", () => {
   it("is killed", async () => {
     const { load, victim, takenOver, heldState } = await busyCluster();

@@ -93,7 +93,7 @@ describe.skipIf(await lacks("postgres"))("the PostgreSQL store", () => {
       const { executionId: id = "" } = await admit(late, {}, { claim: true });
       await queryOnce(settings.database, 'UPDATE nodes SET "expiresAt" = 0 WHERE id = $1', [late.node]);
 
-      await other.commit({ kind: "heartbeat", workers: 1, workersInUse: 0 });
+      await other.commit({ kind: "heartbeat", workers: 1, workersInUse: 0, leaseMs: 10_000 });
 
       await expect(finish(late, { id, epoch: 1 })).rejects.toBeInstanceOf(FencedOut);
       expect(late.checkLease()).toBe(false);

@@ -33,19 +33,34 @@ export interface Peers extends Load {
 
 export interface Heartbeat extends Load {
   kind: "heartbeat";
+  leaseMs: number;
+  /** Leases have been too long for so long that a live node would have renewed its own. */
+  endsOverlongLeases?: boolean;
+}
+
+export interface Heard {
+  peers: Peers;
+  /** Some lease has more than its whole length to run, so the database's clock was set back since it was renewed. */
+  hasOverlongLeases: boolean;
 }
 
 /** A node that has been silent for this long is left no share of the work, though it keeps what it has. */
 const OVERDUE_MS = 3000;
 
 /** Tells the other nodes how busy this one is, and frees the jobs of any whose lease has run out. */
-export async function heartbeat(changes: Heartbeat[], work: Work): Promise<Peers[]> {
+export async function heartbeat(changes: Heartbeat[], work: Work): Promise<Heard[]> {
   const { transaction, node: id = "" } = work;
   const loads = changes.map(({ workers, workersInUse }) => ({ id, workers, workersInUse }));
   await transaction.update(nodes, ["workers", "workersInUse"], loads);
 
-  const expired = `SELECT id FROM nodes WHERE expiresAt < ${transaction.databaseNow} ${transaction.skipLocked}`;
-  await takeJobsFrom(await transaction.query<NodeRow>(expired), "crashed", work);
+  const { leaseMs, endsOverlongLeases } = changes[0] as Heartbeat;
+  const left = `expiresAt - ${transaction.databaseNow}`;
+  const odd = await transaction.query<{ id: string; leftMs: number }>(
+    `SELECT id, ${left} AS leftMs FROM nodes WHERE ${left} NOT BETWEEN 0 AND :leaseMs ${transaction.skipLocked}`,
+    { leaseMs },
+  );
+  const gone = odd.filter(({ leftMs }) => leftMs < 0 || endsOverlongLeases);
+  await takeJobsFrom(gone, "crashed", work);
 
   // This commit has just renewed its own lease, so a peer's is behind it by as long as that peer has been silent.
   const [peers] = await transaction.query<Peers>(
@@ -54,7 +69,7 @@ export async function heartbeat(changes: Heartbeat[], work: Work): Promise<Peers
      AND expiresAt > (SELECT expiresAt FROM nodes WHERE id = :id) - ${OVERDUE_MS}`,
     { id },
   );
-  return changes.map(() => peers as Peers);
+  return changes.map(() => ({ peers: peers as Peers, hasOverlongLeases: odd.length > gone.length }));
 }
 
 /** Gives up this node's lease and whatever it still holds. */
