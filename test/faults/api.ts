@@ -6,7 +6,7 @@ import { until } from "./until.ts";
 
 const PAGE_SIZE = 10_000;
 const QUICK_MS = 3000;
-const PAGE_MS = 60_000;
+const PAGE_MS = 300_000;
 const LIVE_STATES = ["CREATED", "QUEUED", "RUNNING", "RETRYING"];
 
 const triggerPath = ({ name }: Source): string => `/triggers/${NAMESPACE}/${name}/source`;

@@ -34,6 +34,7 @@ const TAMPERINGS = [
   ["two tasks share a taskrun.id", "UPDATE calls SET taskRun = 't1'"],
   ["an execution went on from two different results of one task", "UPDATE calls SET receipt = 1 WHERE number = 4"],
   ["an execution went on from a result that was not its own", "UPDATE calls SET receipt = 9"],
+  ["an execution went on from a result that was not its own", "UPDATE calls SET receipt = NULL"],
   ["a task ran on another revision than its execution began with", "UPDATE calls SET revision = 2 WHERE number = 4"],
   ["a task ran on another revision than its execution began with", "UPDATE calls SET edition = 8 WHERE number = 4"],
   ["an execution has no event that says it started", "DELETE FROM events WHERE id = 'e1'"],

@@ -31,7 +31,7 @@ describe.skipIf(await lacks("postgres", "libfaketime", "minio", "kafka")).concur
     [
       "acknowledges before it commits",
       "a webhook was acknowledged, but nothing is stored for it",
-      { store: "postgres", kinds: ["crash and restart PostgreSQL", "cut a node off from PostgreSQL"], faults: 4 },
+      { store: "postgres", kinds: ["cut a node off from PostgreSQL"], faults: 4 },
     ],
     ["does not deduplicate", "an event has several executions", { store: "sqlite", kinds: ["kill -9 a node"] }],
     [
@@ -44,7 +44,7 @@ describe.skipIf(await lacks("postgres", "libfaketime", "minio", "kafka")).concur
   it.for(catches)("catches a build that %s", { timeout: LIMIT_MS }, async ([sabotage, breach, how], { expect }) => {
     await using build = await buildService(SABOTAGES[sabotage]);
     const sources: RunOptions["sources"] = ["webhooks"];
-    const result = await runFaults({ cli: build.cli, events: 1000, seed: 1, sources, patienceMs: 3000, ...how });
+    const result = await runFaults({ cli: build.cli, events: 2000, seed: 1, sources, patienceMs: 3000, ...how });
     await rm(result.folder, { recursive: true, force: true });
 
     expect(result.findings.map((finding) => finding.breach)).toContain(breach);

@@ -21,7 +21,7 @@ export class FlowFolder {
 
   /** Each time as a new edition, whose number is in the tasks' own text. */
   write({ name, flow }: Source): void {
-    const { trigger, event, text, between = [], lastText = text, concurrency } = flow;
+    const { trigger, event, text, isBrief = "false", between = [], lastText = text, concurrency } = flow;
     const edition = ++this.editions;
     const call = (task: string, query: string, field: string) => ({
       id: task,
@@ -34,8 +34,8 @@ export class FlowFolder {
       retry: RETRY,
     });
     // The event's text goes once into a JSON string and once into a URL.
-    const first = call("first", "", `"text": "${text}"`);
-    const last = call("last", `?text=${lastText}`, '"receipt": {{ outputs.first.body }}');
+    const first = { ...call("first", "", `"text": "${text}"`), runIf: `{{ not ${isBrief} }}` };
+    const last = call("last", `?text=${lastText}`, '"receipt": {{ outputs.first.body ?? null }}');
     const source = stringify({
       id: name,
       namespace: NAMESPACE,

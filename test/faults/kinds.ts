@@ -28,6 +28,8 @@ export interface Blow extends Member {
 export interface FaultKind {
   name: string;
   weight: number;
+  /** It is for a node with a task in flight, and waits longer for one. */
+  needsTask?: boolean;
   /** Faults that occupy the same thing take turns. All others overlap. */
   occupies(member: Member): unknown;
   /** Resolves once the fault is undone. */
@@ -56,7 +58,13 @@ async function disturb(link: FaultProxy | undefined, how: "cut" | "stall", lasti
 
 function nodeFaults(): FaultKind[] {
   return [
-    { name: "kill -9 a node", weight: 60, occupies: theNode, strike: ({ node }) => node.end("SIGKILL") },
+    {
+      name: "kill -9 a node",
+      weight: 60,
+      needsTask: true,
+      occupies: theNode,
+      strike: ({ node }) => node.end("SIGKILL"),
+    },
     { name: "stop a node with SIGTERM", weight: 12, occupies: theNode, strike: ({ node }) => node.end("SIGTERM") },
     {
       name: "freeze a node",
@@ -78,6 +86,7 @@ function clusterFaults({ postgres, sink }: World): FaultKind[] {
     {
       name: "freeze a node until its work is taken over",
       weight: 12,
+      needsTask: true,
       occupies: theNode,
       strike: ({ node, inFlight }) => node.freezeWhile(() => takenOver(inFlight)),
     },

@@ -7,8 +7,8 @@ export interface PlannedFault {
   member: number;
   /** From 0 to 1. */
   strength: number;
-  /** After its round of events sets out. */
-  delayMs: number;
+  /** How many of that node's tasks it lets pass before it strikes. */
+  spares: number;
 }
 
 /** The seed decides it all. Every kind comes once, in any order, and then each as often as its weight says. */
@@ -21,7 +21,7 @@ export function planFaults(kinds: FaultKind[], count: number, members: number, s
     kind: fc.oneof(...kinds.map((kind) => ({ arbitrary: fc.constant(kind), weight: kind.weight }))),
     member: fc.nat(members - 1),
     strength: fc.nat(1000).map((thousandths) => thousandths / 1000),
-    delayMs: fc.nat(300),
+    spares: fc.nat(10),
   });
   return sample(faults, count).map((fault, index) => ({ ...fault, kind: eachOnce[index] ?? fault.kind }));
 }

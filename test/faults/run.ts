@@ -79,7 +79,7 @@ async function exercise(options: RunOptions, folder: string, records: Records): 
   for (const source of timed) {
     noteSlots(ledger, source, { from: firstDue, to: lastDue }, { from: launchedAt, to: clock.latest });
   }
-  for (const source of sources) await api.recordHistory(source);
+  await Promise.all(sources.map((source) => api.recordHistory(source)));
   return world.disk.cannotFill;
 }
 

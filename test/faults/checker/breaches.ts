@@ -52,7 +52,8 @@ export const BREACHES = {
 
     "an execution went on from a result that was not its own": `
       SELECT last.* FROM calls last LEFT JOIN calls first ON first.number = last.receipt AND first.task = 'first'
-      WHERE last.task = 'last' AND first.execution IS NOT last.execution`,
+      WHERE last.task = 'last' AND first.execution IS NOT last.execution
+      AND (last.receipt IS NOT NULL OR last.execution IN (SELECT execution FROM calls WHERE task = 'first'))`,
 
     "a task ran on another revision than its execution began with": `
       SELECT c.*, x.revision AS began FROM calls c JOIN executions x ON x.id = c.execution

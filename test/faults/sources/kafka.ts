@@ -61,9 +61,10 @@ export async function kafka({ ledger, cleanup }: SourceContext): Promise<Source>
       trigger: { type: "kafka.RealtimeTrigger", topic: NAME, valueDeserializer: "JSON", properties },
       event: "{{ trigger.partition }}:{{ trigger.offset }}",
       text: "{{ trigger.value.text }}",
+      isBrief: "trigger.value.isBrief",
     },
     nameOf: ({ partition, offset }) => `${partition}:${offset}`,
-    sender: { weight: 390, send },
+    sender: { weight: 395, send },
     server,
     link,
   };

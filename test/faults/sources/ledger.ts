@@ -2,6 +2,7 @@ import type { Records } from "../checker/records.ts";
 import { hostileTexts } from "./texts.ts";
 
 const LEFT_OUT_EVERY = 200;
+const BOTH_CALLS_EVERY = 7;
 
 export interface TestEvent {
   /** Counts within its source. */
@@ -10,6 +11,8 @@ export interface TestEvent {
   text: string;
   /** Its sender spoils it in the way of its source, so that it must get an outcome and run nothing. */
   isLeftOut: boolean;
+  /** In the flows that take the bulk of the events, it calls the sink only once. */
+  isBrief: boolean;
 }
 
 /** Makes the events, and knows which of them have yet to reach the sink. */
@@ -37,12 +40,18 @@ export class Ledger {
       const text = `${source} ${n} ${this.texts[n % this.texts.length]}`;
       const isLeftOut = n % LEFT_OUT_EVERY === 1;
       if (!isLeftOut) this.awaited.add(text);
-      return { n, text, isLeftOut };
+      return { n, text, isLeftOut, isBrief: n % BOTH_CALLS_EVERY !== 0 };
     });
   }
 
   /** `leftOutAs` is the outcome that this source's spoilt events must get. */
-  noteSent(source: string, name: string, { text, isLeftOut }: TestEvent, leftOutAs: string, certain = true): void {
+  noteSent(
+    source: string,
+    name: string,
+    { text, isLeftOut }: Pick<TestEvent, "text" | "isLeftOut">,
+    leftOutAs: string,
+    certain = true,
+  ): void {
     const outcome = isLeftOut ? leftOutAs : "STARTED";
     this.records.add("sent", { source, event: name, text, outcome, certain: Number(certain) });
   }

@@ -75,6 +75,6 @@ function objectSource(
       text: "{{ read(trigger.object.uri) }}",
     },
     nameOf: ({ object }) => object.key,
-    sender: { weight: 4, send: (count) => upload(ledger.issue(name, count)) },
+    sender: { weight: 2, send: (count) => upload(ledger.issue(name, count)) },
   };
 }

@@ -11,6 +11,8 @@ export interface Source {
     /** Templates for the event's name and its text. */
     event: string;
     text: string;
+    /** An expression for whether the event skips the first call. A million events could not afford it. */
+    isBrief?: string;
     /** Tasks between the two calls, and the template for the text as they leave it. */
     between?: object[];
     lastText?: string;

@@ -26,7 +26,7 @@ interface Seconds {
 /** The slots that were `due` must have run. The rest of those that were `possible` lie in the start and the stop. */
 export function noteSlots(ledger: Ledger, source: Source, due: Seconds, possible: Seconds): void {
   for (let second = possible.from; second <= possible.to; second++) {
-    const slot = { n: second, text: slotText(source, second), isLeftOut: false };
+    const slot = { text: slotText(source, second), isLeftOut: false };
     ledger.noteSent(source.name, String(second), slot, "FILTERED", second >= due.from && second <= due.to);
   }
 }

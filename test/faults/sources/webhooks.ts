@@ -10,12 +10,13 @@ const SENT_TWICE_EVERY = 50;
 
 /** The bulk of the webhooks, into the shortest flow. */
 export function webhooks(context: SourceContext): Source {
-  return webhookSource("webhooks", { weight: 600, lanes: 192 }, context);
+  const source = webhookSource("webhooks", { weight: 600, lanes: 192 }, context);
+  return { ...source, flow: { ...source.flow, isBrief: "trigger.body.isBrief" } };
 }
 
 /** A few webhooks into a slow flow: it queues at a limit, passes its text through a shell and a file, and sleeps. */
 export function scripts(context: SourceContext): Source {
-  const source = webhookSource("scripts", { weight: 2, lanes: 3 }, context);
+  const source = webhookSource("scripts", { weight: 1, lanes: 3 }, context);
   const script = {
     id: "script",
     type: "scripts.shell.Commands",
