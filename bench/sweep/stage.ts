@@ -19,7 +19,7 @@ export interface Store {
   start?(): Promise<BenchDatabase>;
 }
 
-export const STORES: Store[] = [{ name: "sqlite" }, { name: "postgres", start: startBenchDatabase }];
+export const STORES: Store[] = [{ name: "sqlite" }, { name: "postgres", start: () => startBenchDatabase() }];
 
 export interface FlowName {
   namespace: string;

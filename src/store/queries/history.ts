@@ -7,19 +7,8 @@ import type { State } from "../../model/states.ts";
 import type { Reader } from "../dialect.ts";
 import { executionLabels, labelKeys } from "../labels.ts";
 import { UNUSUAL_STATE } from "../schema.ts";
-import {
-  COUNT_CAP,
-  type Condition,
-  contains,
-  foldCase,
-  type IdRange,
-  type Lane,
-  type Search,
-  type Sieve,
-} from "./search.ts";
-
-/** Of each payload, in characters. */
-const SEARCHED_LENGTH = 100_000;
+import { COUNT_CAP, type Condition, type IdRange, type Lane, type Search, type Sieve } from "./search.ts";
+import { type Searchable, textSearch, type WantedText } from "./text.ts";
 
 /** Above this, a query for each flow costs more than testing rows. */
 const MOST_LANES = 100;
@@ -31,8 +20,7 @@ export interface HistoryFilter extends IdRange {
   /** Undefined for all. */
   flows?: FlowSet;
   triggerId?: string;
-  /** It is looked for in what `mask` lets through, or else guesses would spell out a secret. */
-  text?: { wanted: string; mask(stored: string, flow: FlowKey, inputs: string): string };
+  text?: WantedText;
 }
 
 export interface ExecutionFilter extends HistoryFilter {
@@ -44,23 +32,13 @@ export interface EventFilter extends HistoryFilter {
   outcomes?: Outcome[];
 }
 
-const joined = (...columns: string[]): string =>
-  columns.map((column) => `coalesce(substr(${column}, 1, ${SEARCHED_LENGTH}), '')`).join(" || ' ' || ");
-
-// Each begins with the flow.
-const EVENT_TEXT = joined("flow", "id", "executionId", "subject", "reason", "data");
-/** The mask learns an execution's SECRET values from these. */
-const ITS_INPUTS = joined("(SELECT particulars FROM executions WHERE executions.id = events.executionId)");
-const ITS_EVENT = `(SELECT ${joined("events.id", "subject", "data")} FROM events WHERE events.id = executions.eventId)`;
-const EXECUTION_TEXT = `${joined("flow", "id", "particulars", "outputs")} || ' ' || coalesce(${ITS_EVENT}, '')`;
-
 const IS_RUNNING: Condition = {
   sql: "id IN (SELECT id FROM jobs WHERE kind = 'execution' AND epoch > 0) AND state || '' = 'RUNNING'",
 };
 
 export function executionSearch(filter: ExecutionFilter): Search {
   const { first, beyond, flows } = filter;
-  const { tests: common, sieve } = commonTests(filter, EXECUTION_TEXT);
+  const { tests: common, sieve } = commonTests(filter, "executions");
   const states = filter.states && [...new Set(filter.states)];
   const labels = labelKeys(filter.labels);
   const inState = states ? [oneOf("state", states)] : [];
@@ -103,7 +81,7 @@ function hasLabel(label: string, position: number): Condition {
 
 export function eventSearch(filter: EventFilter): Search {
   const { first, beyond, flows } = filter;
-  const { tests, sieve } = commonTests(filter, EVENT_TEXT, ITS_INPUTS);
+  const { tests, sieve } = commonTests(filter, "events");
   const outcomes = filter.outcomes && [...new Set(filter.outcomes)];
   const withOutcome = outcomes ? [oneOf("outcome", outcomes), ...tests] : tests;
 
@@ -148,19 +126,12 @@ function oneOf(column: string, values: string[]): Condition {
   return { sql: `${column} || '' IN (${names.join(", ") || "''"})`, parameters };
 }
 
-function commonTests(
-  { triggerId, text }: HistoryFilter,
-  searched: string,
-  inputs = "''",
-): { tests: Condition[]; sieve?: Sieve } {
+function commonTests({ triggerId, text }: HistoryFilter, table: Searchable): { tests: Condition[]; sieve?: Sieve } {
   const tests: Condition[] =
     triggerId === undefined ? [] : [{ sql: "triggerId = :triggerId", parameters: { triggerId } }];
   if (!text) return { tests };
-  // Payloads are stored inside JSON.
-  const wanted = JSON.stringify(text.wanted).slice(1, -1);
-  const keeps = (found: string, aside: string): boolean =>
-    foldCase(text.mask(found, found.slice(0, found.indexOf(" ")), aside)).includes(foldCase(wanted));
-  return { tests: [...tests, contains(searched, "text", wanted)], sieve: { text: searched, aside: inputs, keeps } };
+  const { test, sieve } = textSearch(table, text);
+  return { tests: [...tests, test], sieve };
 }
 
 /** Of every flow that has ever been stored, since the history of a removed one stays. Undefined if all match. */

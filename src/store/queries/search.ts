@@ -156,14 +156,3 @@ function select(query: Search, lane: Lane): { from: string; order: string; param
 function ofRow({ table }: Search, { through }: Lane, expression: string): string {
   return through ? `(SELECT ${expression} FROM ${table} WHERE ${table}.id = ${through}.id)` : expression;
 }
-
-/** Both databases fold the case of these letters alone. */
-export function foldCase(text: string): string {
-  return text.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase());
-}
-
-/** Whether an expression holds `text`, in any letter case. `name` must be unique in the query. */
-export function contains(expression: string, name: string, text: string): Condition {
-  const pattern = `%${foldCase(text).replace(/[!%_]/g, "!$&")}%`;
-  return { sql: `lower(${expression}) LIKE :${name} ESCAPE '!'`, parameters: { [name]: pattern } };
-}
