@@ -153,7 +153,7 @@ describe.each(stores)("subflows on $name", (store) => {
       },
       {
         tasks: [
-          write("a\r\nb\nc"),
+          write("\r\na\r\nb\n\n \nc"),
           call("child", { ...batches, inputs: { file: "{{ taskrun.items }}" } }),
           say("{{ outputs.call.iterations }} {{ fromIon(read(outputs.call.subflowOutputs), allRows=true) }}"),
         ],

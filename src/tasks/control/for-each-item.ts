@@ -13,7 +13,9 @@ export const forEachItem = defineControl({
     "Splits a file into batches of lines, and starts another flow for each. `inputs` sees it as `taskrun.items`.",
   config: subflowKeys.extend({
     items: deferred(z.string()).describe("The file's URI."),
-    batch: splitKeys.prefault({}).describe("How to split it. One line to a batch by default."),
+    batch: splitKeys
+      .prefault({})
+      .describe("How to split it. One line to a batch by default. Blank lines make no batch."),
   }),
   output: z.object({
     splits: z.string().describe("A file with the URI of each batch, one to a line."),
@@ -43,7 +45,8 @@ export const forEachItem = defineControl({
 
   async run(context) {
     const { config, files, info, once } = context;
-    const batches = await once("batches", async () => splitFile(files, (await config.items()).trim(), config.batch));
+    const splitting = { ...config.batch, skipsBlankStart: true };
+    const batches = await once("batches", async () => splitFile(files, (await config.items()).trim(), splitting));
     const splits = await once("splits", async () => (await files.write("splits.txt", batches.join("\n"))).uri);
     const iterations: Record<string, number> = {};
     const rows: Data[] = [];

@@ -32,7 +32,10 @@ export const splitKeys = z
     "Give only one of rows, bytes and partitions",
   );
 
-type Splitting = z.output<typeof splitKeys>;
+interface Splitting extends z.output<typeof splitKeys> {
+  /** Leaves out blank lines where they would begin a part, so that no part holds only those. */
+  skipsBlankStart?: boolean;
+}
 
 /** A file that is being written line by line. */
 class Part {
@@ -65,12 +68,11 @@ class Part {
 }
 
 // Latin-1 maps bytes to characters one to one, so text in any encoding comes out as it went in.
-async function* linesOf(file: Readable, separator: string): AsyncGenerator<Buffer> {
-  const ending = Buffer.from(separator).toString("latin1");
+async function* linesOf(file: Readable): AsyncGenerator<string> {
   try {
     const lines = createInterface({ input: file.pipe(new PassThrough({ encoding: "latin1" })), crlfDelay: Infinity });
     file.on("error", (error) => lines.emit("error", error));
-    for await (const line of lines) yield Buffer.from(line + ending, "latin1");
+    yield* lines;
   } finally {
     file.destroy();
   }
@@ -80,18 +82,21 @@ async function* linesOf(file: Readable, separator: string): AsyncGenerator<Buffe
 export async function splitFile(
   files: TaskFiles,
   uri: string,
-  { rows, bytes, partitions, separator }: Splitting,
+  { rows, bytes, partitions, separator, skipsBlankStart }: Splitting,
 ): Promise<string[]> {
   const isFull = (part: Part): boolean => !partitions && (bytes ? part.bytes >= bytes : part.lines >= (rows ?? 1));
+  const ending = Buffer.from(separator).toString("latin1");
   const uris: string[] = [];
   const open = new Map<number, Part>();
   let count = 0;
   try {
-    for await (const line of linesOf(await files.read(uri), separator)) {
-      const number = partitions ? count++ % partitions : uris.length;
+    for await (const line of linesOf(await files.read(uri))) {
+      const number = partitions ? count % partitions : uris.length;
+      if (skipsBlankStart && !open.has(number) && /^[ \t]*$/.test(line)) continue;
+      count++;
       const part = open.get(number) ?? new Part(files, `part-${number}${extname(uri)}`);
       open.set(number, part);
-      await part.add(line);
+      await part.add(Buffer.from(line + ending, "latin1"));
       if (!isFull(part)) continue;
       uris.push(await part.close());
       open.delete(number);

@@ -38,7 +38,7 @@ export class Slots {
       this.heldBy(other) < this.heldBy(best) ? other : best,
     );
     const waiters = this.waiting.get(next) as Set<() => void>;
-    const [wake] = waiters as Iterable<() => void> as [() => void];
+    const wake = waiters.values().next().value as () => void;
     waiters.delete(wake);
     this.waiting.delete(next);
     if (waiters.size > 0) this.waiting.set(next, waiters);
