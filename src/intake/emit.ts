@@ -22,13 +22,13 @@ export async function emit(
   if (lull) await lull;
   const prepared: PreparedEvent[] = [];
   for (const event of events) prepared.push(await prepareEvent(parts, bound, event));
-  const packed = mayPack(bound, events) && pack(bound, events, prepared, parts.host.clock.now() + parts.retention);
+  const packed = !position && mayPack(bound, events) && pack(parts, bound, events, prepared);
   if (!packed || !(await parts.store.commit(packed, options))) {
     return admitPrepared(parts, bound, prepared, position, options);
   }
   // The source is not acknowledged before these are stored too, and the packed ones would then be duplicates.
   const refused = prepared.filter(({ event }) => !event.batch);
-  if (refused.length > 0 || position) await admitPrepared(parts, bound, refused, position, options);
+  if (refused.length > 0) await admitPrepared(parts, bound, refused, undefined, options);
   return prepared.map(({ event }) => ({ eventId: event.id, outcome: "BATCHED", ...event.refusal }));
 }
 

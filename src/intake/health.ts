@@ -1,5 +1,6 @@
 import type { Clock } from "../model/clock.ts";
-import type { ReportTrigger, TriggerRef } from "../store/rules/triggers.ts";
+import type { ReportTrigger } from "../store/rules/health.ts";
+import type { TriggerRef } from "../store/rules/triggers.ts";
 
 /** A trigger that stays as it is writes its health no more often than this. */
 const REFRESH_MS = 5000;

@@ -107,8 +107,10 @@ export class Intake {
         else this.followed.delete(key);
         return;
       } catch (error) {
-        if (!isUnavailable(error))
-          return host.logger.error({ flow: key, err: error }, "Could not start a flow's triggers");
+        if (!isUnavailable(error)) {
+          host.logger.error({ flow: key, err: error }, "Could not start a flow's triggers");
+          return;
+        }
         await pause(STORE_RETRY_MS);
       }
     }

@@ -3,7 +3,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Trigger } from "../flow/compiled.ts";
 import type { Admission } from "../model/event.ts";
-import { NEARLY_CAUGHT_UP } from "../store/rules/triggers.ts";
+import { NEARLY_CAUGHT_UP } from "../store/rules/pause.ts";
 
 const LULL_MS = 100;
 

@@ -54,13 +54,15 @@ export class SourceRun {
     while (!this.signal.aborted) {
       const status: PartStatus = {};
       const startedAt = clock.now();
+      let isPutOff = false;
       try {
         const bound = await bindTrigger(this.parts, this.flow, this.trigger);
         interval = definition.pollInterval?.(bound.context.config);
         if (interval === 0) interval = INTERVAL_FOR_ZERO_MS;
         const healthy = (reported?: PartStatus): unknown => Object.assign(status, reported);
         status.warning = (await this.postponedBecause()) ?? (await this.awaitsStopAfter());
-        if (interval !== undefined && !status.warning) await definition.poll?.(this.context(bound, healthy));
+        isPutOff = status.warning !== undefined;
+        if (interval !== undefined && !isPutOff) await definition.poll?.(this.context(bound, healthy));
         failures = 0;
       } catch (error) {
         if (this.signal.aborted) return;
@@ -68,7 +70,9 @@ export class SourceRun {
       }
       if (interval === undefined) return this.health.update("poll", status);
       // A poll that takes longer than its interval still leaves its source some rest.
-      const remaining = Math.max(startedAt + interval - clock.now(), interval / 10);
+      const untilNext = Math.max(startedAt + interval - clock.now(), interval / 10);
+      // Waiting a whole interval could miss the hours in which it may poll, and miss them every day.
+      const remaining = isPutOff ? POSTPONED_MS : untilNext;
       const rest = Math.min(interval, failures > 0 ? backoff(failures) : remaining);
       this.health.update("poll", { ...status, next: clock.now() + rest });
       await sleep(clock, rest, this.signal);

@@ -8,8 +8,8 @@ const LARGE_LENGTH = 16_384;
  * Null for the usual ones, and for any with SECRET inputs, by which their labels are masked.
  */
 export function briefOf(particulars: string | undefined): string | null {
-  if (particulars === undefined || particulars.length < LARGE_LENGTH || particulars.includes(SEALED_PREFIX))
-    return null;
+  if (particulars === undefined || particulars.length < LARGE_LENGTH) return null;
+  if (particulars.includes(SEALED_PREFIX)) return null;
   const { labels, startedBy, originalId, parent }: Particulars = JSON.parse(particulars);
   return JSON.stringify({ labels, startedBy, originalId, parent });
 }

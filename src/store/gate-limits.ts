@@ -4,8 +4,9 @@ import type { Reader, Transaction } from "./dialect.ts";
 import type { Table } from "./table.ts";
 
 export interface StoredLimits extends FlowLimits {
-  /** The revision whose gates the live executions are being given. Meanwhile the flow's gates let nobody in. */
-  regatingTo?: number;
+  revision: number;
+  /** The live executions are being given this revision's gates. Meanwhile the flow's gates let nobody in. */
+  isRegating: boolean;
 }
 
 interface GateLimitsRow {
@@ -21,9 +22,11 @@ export const gateLimits: Table<GateLimitsRow, "flow"> = {
   columns: { flow: "text", limits: "text" },
 };
 
+/** The revision whose gates a flow's live executions have yet to be given, if there is one. */
 export async function regatingTo(read: Reader, flow: FlowKey): Promise<number | undefined> {
   const [row] = await read.query<GateLimitsRow>("SELECT * FROM gate_limits WHERE flow = :flow", { flow });
-  return row && (JSON.parse(row.limits) as StoredLimits).regatingTo;
+  const limits: StoredLimits | undefined = row && JSON.parse(row.limits);
+  return limits?.isRegating ? limits.revision : undefined;
 }
 
 /** Each flow's limits as they are now. A waiting job knows only those of its own revision, and these overrule them. */
@@ -44,12 +47,12 @@ export class LimitBook {
   }
 
   isRegating(flow: FlowKey): boolean {
-    return this.get(flow)?.regatingTo !== undefined;
+    return this.get(flow)?.isRegating === true;
   }
 
   async endRegating(flow: FlowKey): Promise<void> {
     const limits = this.get(flow);
-    if (limits) await this.replace(new Map([[flow, { ...limits, regatingTo: undefined }]]));
+    if (limits) await this.replace(new Map([[flow, { ...limits, isRegating: false }]]));
   }
 
   async replace(changed: Map<FlowKey, StoredLimits>): Promise<void> {

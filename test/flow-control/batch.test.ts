@@ -4,6 +4,7 @@ import { z } from "zod";
 import { firstCut } from "../../src/intake/batches/cut.ts";
 import { replayEvent } from "../../src/intake/starts.ts";
 import { pauseTrigger, resumeTrigger } from "../../src/intake/trigger-jobs.ts";
+import type { AnyDefinition } from "../../src/plugin/catalogue.ts";
 import { defineTrigger } from "../../src/plugin/trigger.ts";
 import { findEvent } from "../../src/store/queries/events.ts";
 import { manualClock } from "../support/clock.ts";
@@ -18,7 +19,7 @@ const batching = (batch: object, { trigger = {}, task = {} }: Record<string, obj
 });
 
 describe.each(stores)("a batch on $name", (store) => {
-  async function setUp(flow: Record<string, unknown>, plugins: any[] = []) {
+  async function setUp(flow: Record<string, unknown>, plugins: AnyDefinition[] = []) {
     const clock = manualClock();
     const { plugin, values, calls } = probe();
     const service = await startService({ store, clock, plugins: [plugin, ...plugins] });

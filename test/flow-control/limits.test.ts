@@ -60,6 +60,19 @@ describe.each(stores)("a flow's limits on $name", (store) => {
     await expect.poll(test.values).toEqual(["a1", "a2", "a3"]);
   });
 
+  it("put the executions that wait for a worker under a rate that is new", async () => {
+    await using test = await setUp(limited({}, holdsFirst), { workers: 1 });
+    await test.send("n0", "n1", "n2");
+    await expect.poll(test.values).toEqual(["n0"]);
+    await test.revise(limited({ rateLimit: { limit: 1, per: "PT1M" } }));
+
+    test.release("n0");
+    await test.service.idle();
+    expect(test.values()).toEqual(["n0", "n1"]);
+    await test.pass("PT1M");
+    await expect.poll(test.values).toEqual(["n0", "n1", "n2"]);
+  });
+
   it("sort the executions that wait under a key that is new, and still run one that has no such key", async () => {
     await using test = await setUp(limited({ concurrency: { limit: 1 } }, { hold: true }));
     await test.send("a1", "a2", "b1", "b2");

@@ -103,6 +103,16 @@ describe.each(stores)("a polling trigger on $name", (store) => {
     await expect.poll(service.counts).toEqual([1]);
   });
 
+  it("polls once a filter that put it off holds, however long its interval is", async () => {
+    await using service = await start();
+    await service.deploy(counting({ every: 24 * 3_600_000, when: "{{ now() | date('HH') == '09' }}" }));
+    await expect.poll(() => service.trigger("count")).toMatchObject({ warning: expect.stringContaining("put off") });
+
+    service.clock.advance("PT30M");
+
+    await expect.poll(service.counts).toEqual([1]);
+  });
+
   it("stops while paused, goes on when resumed, and ends with its flow", async () => {
     await using service = await start();
     const trigger = { flow: "test/flow", triggerId: "count" };

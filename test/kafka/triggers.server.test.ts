@@ -87,6 +87,30 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger", { timeout: 120_000 }, (
     ]);
   });
 
+  it("batches a flood in bulk, and runs none of it again when its group is wound back", async () => {
+    const topic = await newTopic();
+    const values = Array.from({ length: 600 }, (_, n) => String(n));
+    await topic.send(...values);
+    await using service = await startService();
+    await service.deploy({ triggers: [topic.trigger({ properties: FROM_THE_START, batch: { size: 300 } })] });
+    const batched = async () => (await started(service, "events")).flat().map(({ value }) => value);
+    await expect.poll(batched).toEqual(values);
+    await expect.poll(topic.committed).toBe(600);
+    expect(await service.events()).toHaveLength(2);
+
+    await service.stop();
+    await topic.admin.setOffsets({
+      groupId: topic.name,
+      topic: topic.name,
+      partitions: [{ partition: 0, offset: "450" }],
+    });
+    await service.start();
+
+    await expect.poll(topic.committed).toBe(600);
+    expect((await service.events()).slice(2).map(({ outcome }) => outcome)).toEqual(Array(150).fill("DUPLICATE"));
+    expect(await batched()).toEqual(values);
+  });
+
   it("begins at the end of a topic that is added to it", async () => {
     const [first, second] = await Promise.all([newTopic(), newTopic()]);
     await second.send("history");

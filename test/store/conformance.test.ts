@@ -165,6 +165,23 @@ describe.each(stores)("the store on $name", ({ create }) => {
     expect(await claim(store)).toMatchObject([{ id: executionId }]);
   });
 
+  it("keeps a flow's newest limit when a node that is behind applies an older one", async () => {
+    const store = await openStore(await create());
+    const applyLimit = (revision: number, flow: number) =>
+      store.commit({
+        kind: "applyLimits",
+        flow: FLOW,
+        revision,
+        limits: { capacities: { flow }, ratePeriod: 0, keys: {} },
+      });
+    await applyLimit(2, 1);
+    await applyLimit(1, 5);
+
+    const gates = [{ id: gateId(FLOW, "flow"), capacity: 5 }];
+    const admitted = await times(2, () => admit(store, {}, { gates }));
+    expect(admitted.map(({ state }) => state)).toEqual(["CREATED", "QUEUED"]);
+  });
+
   it("lets jobs through a gate in order, no more than its limit at a time, and leaves nothing behind", async () => {
     const store = await openStore(await create());
 

@@ -34,5 +34,5 @@ it("runs each window of a backfill once, however often the process is killed", a
 
   await expect.poll(progress).toMatchObject({ status: "FINISHED", done: WINDOWS, failed: 0 });
   const { results } = await service.api.ok("GET /events?size=10000");
-  expect([results.length, new Set(results.map(({ subject }: any) => subject)).size]).toEqual([WINDOWS, WINDOWS]);
+  expect([results.length, new Set(results.map(({ subject }) => subject)).size]).toEqual([WINDOWS, WINDOWS]);
 });

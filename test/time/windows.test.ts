@@ -10,8 +10,8 @@ const states = (windows: { state: string }[]) => windows.map(({ state }) => stat
 const AFTER_HOURLY = [{ flowId: "flow", triggerId: "time" }];
 const ON_THE_LAST = [{ self: true, offset: "-PT1H" }];
 const RUNNING_AGAIN = [
-  ["replay", ({ eventId }: any) => `POST /events/${eventId}/replay`],
-  ["restart", ({ id }: any) => `POST /executions/${id}/restart`],
+  ["replay", ({ eventId }) => `POST /events/${eventId}/replay`],
+  ["restart", ({ id }) => `POST /executions/${id}/restart`],
 ] as const;
 
 describe.each(stores)("windows on $name", (store) => {

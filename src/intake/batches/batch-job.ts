@@ -19,11 +19,8 @@ export async function runBatchJob(parts: IntakeParts, job: RunningJob): Promise<
     if (!queue) return job.end();
     const gathering = await gatheringOf(parts, queue);
     const { size } = gathering.batching;
-    const places = await frontOfQueue(
-      parts.store.read,
-      queue,
-      Math.max(size, Math.min(size * BATCHES_AT_ONCE, EVENTS_AT_ONCE)),
-    );
+    const count = Math.max(size, Math.min(size * BATCHES_AT_ONCE, EVENTS_AT_ONCE));
+    const places = await frontOfQueue(parts.store.read, queue, count);
 
     const [closing, ...more] = await closingsAtFront(gathering, job, places);
     if (!closing) return job.sleep(cutOf(gathering, places).dueAt, { payload: checkpoint(gathering, places) });

@@ -7,6 +7,7 @@ import type { AdmitParcels, Parcel } from "../../store/batches/parcels.ts";
 import { MOST_IN_PARCEL } from "../../store/batches/tables.ts";
 import type { SerialRun } from "../../store/serials.ts";
 import type { BoundTrigger } from "../bound-trigger.ts";
+import type { IntakeParts } from "../parts.ts";
 import { identityKey, type PreparedEvent } from "../prepare.ts";
 
 /** Fewer events, or fewer for each batch key, are cheap enough to keep a row each. */
@@ -32,10 +33,10 @@ export function mayPack({ trigger }: BoundTrigger, events: SourceEvent[]): boole
 
 /** The change that stores all that join a batch in parcels. Undefined if that would not pay. */
 export function pack(
+  { host, retention }: IntakeParts,
   bound: BoundTrigger,
   sources: SourceEvent[],
   prepared: PreparedEvent[],
-  keepUntil: number,
 ): AdmitParcels | undefined {
   const packable: Packable[] = [];
   for (const [index, { event }] of prepared.entries()) {
@@ -46,6 +47,7 @@ export function pack(
   const [first, last] = [packable[0]?.serial, packable.at(-1)?.serial];
   if (!first || !last || packable.length < byKey.size * LEAST_PER_KEY) return undefined;
 
+  const keepUntil = host.clock.now() + retention;
   const runs = JSON.stringify(runsOf(packable));
   return {
     kind: "admitParcels",

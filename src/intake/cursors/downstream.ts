@@ -54,8 +54,9 @@ async function dependentsOf(parts: IntakeParts, upstream: Series): Promise<Depen
       const { boundary = -Infinity } = await cursorOf(parts, series);
       const through = Math.min(boundary - 1, dueThrough(series.timetable, parts.host.clock.now()));
       const { links } = await dependenciesOf(parts, series);
-      for (const link of links)
+      for (const link of links) {
         if (link.upstream.id === upstream.id) dependents.push({ series, reach: link.reach, through });
+      }
     }
   }
   return dependents;

@@ -4,7 +4,7 @@ import { missingUpstream, type TriggerName } from "../../flow/dependencies.ts";
 import type { Surroundings } from "../../flow/scope.ts";
 import { describeError } from "../../model/problem.ts";
 import { ALL_TIME, within } from "../../model/time-range.ts";
-import type { ReportTrigger } from "../../store/rules/triggers.ts";
+import type { ReportTrigger } from "../../store/rules/health.ts";
 import type { Cursor } from "../../store/slots/cursor.ts";
 import type { Series } from "./series.ts";
 import { searchSlots, tryConditions } from "./slot-events.ts";

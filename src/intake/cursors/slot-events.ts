@@ -55,8 +55,8 @@ export async function searchSlots(
   if (slot === undefined) return undefined;
   for (let tries = 1; !(await conditionsHold(surroundings, timed, slot)); tries++) {
     const following = beyond(slot);
-    if (following === undefined || tries >= MOST_TRIES || Math.abs(slot - time) > FARTHEST)
-      return { slot, holds: false };
+    const isTooFar = tries >= MOST_TRIES || Math.abs(slot - time) > FARTHEST;
+    if (following === undefined || isTooFar) return { slot, holds: false };
     if (tries % TRIES_AT_ONCE === 0) await breathe();
     slot = following;
   }

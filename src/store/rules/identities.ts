@@ -23,8 +23,9 @@ export class IdentityBook {
     const { transaction, now } = this.work;
     const serials = wanted.filter(({ isSerial }) => isSerial).map(({ key }) => key);
     const [rows, inBulk] = await Promise.all([transaction.find(identities, wanted), takenInBulk(transaction, serials)]);
-    for (const key of inBulk)
+    for (const key of inBulk) {
       this.known.set(key, { key, eventId: null, executionId: null, seenAt: now, keepUntil: now });
+    }
     for (const row of rows) this.known.set(row.key, row);
   }
 

@@ -8,6 +8,7 @@ import { recordChange, withdrawRecord } from "./audit.ts";
 import { claim } from "./claim.ts";
 import { signal, stop } from "./control.ts";
 import { changeFlow, shareFolderView } from "./flows.ts";
+import { reportTrigger } from "./health.ts";
 import { endJob, requeue, sleepJob, wakeJob } from "./jobs.ts";
 import { changeKeyValue, purgeKeyValues } from "./key-values.ts";
 import { applyLimits, regate } from "./limits.ts";
@@ -15,6 +16,7 @@ import { reportMissing } from "./missing.ts";
 import { heartbeat, join, leave } from "./nodes.ts";
 import { dropNotices, notify } from "./notices.ts";
 import { addLabels, unlock, unqueue } from "./overrides.ts";
+import { caughtUp, setPaused } from "./pause.ts";
 import { changePeople } from "./people.ts";
 import { finish, progress } from "./progress.ts";
 import { pruneEvents, pruneExecutions, pruneIdentities, pruneRecords, reclaimSpace, rewriteLogs } from "./prune.ts";
@@ -22,7 +24,6 @@ import { restart } from "./restart.ts";
 import { reopenSlot, settleSlot } from "./settle-slot.ts";
 import { setOutcome, start } from "./start.ts";
 import { takeSlots } from "./take-slots.ts";
-import { caughtUp, reportTrigger, setPaused } from "./triggers.ts";
 
 /**
  * Every kind of change, in the order in which a batch applies them: what frees a gate comes before what takes one, and

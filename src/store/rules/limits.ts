@@ -1,5 +1,6 @@
 // An execution asks for the gates of the revision that made it. When a later one adds a limit or changes a key, the
 // flow's gates close, a job gives each live execution the new ones, and they open again. So the limit counts them all.
+import { isDeepStrictEqual } from "node:util";
 import type { FlowKey } from "../../model/execution.ts";
 import { type FlowLimits, type GateRequest, gateRange, needsNewGates } from "../../model/gates.ts";
 import type { StoredLimits } from "../gate-limits.ts";
@@ -24,14 +25,16 @@ export async function applyLimits(changes: ApplyLimits[], work: Work): Promise<u
   const book = work.gates.limits;
   await book.load(changes.map(({ flow }) => flow));
   const changed = new Map<FlowKey, StoredLimits>();
-  for (const { flow, revision, limits } of new Map(changes.map((change) => [change.flow, change])).values()) {
-    const before = book.get(flow);
-    const mustRegate = before && (before.regatingTo !== undefined || needsNewGates(before, limits));
-    const after = mustRegate ? { ...limits, regatingTo: revision } : limits;
-    if (JSON.stringify(after) === JSON.stringify(before)) continue;
+  for (const { flow, revision, limits } of changes) {
+    const before = changed.get(flow) ?? book.get(flow);
+    // Every node says so as it loads the revision, and one may be late.
+    if (before && before.revision > revision) continue;
+    const isRegating = before !== undefined && (before.isRegating || needsNewGates(before, limits));
+    const after = { ...limits, revision, isRegating };
+    if (isDeepStrictEqual(after, before)) continue;
     changed.set(flow, after);
     if (limits.ratePeriod !== (before?.ratePeriod ?? 0)) await resetPermitTimers(flow, limits.ratePeriod, work);
-    if (mustRegate) await beginRegating(flow, work);
+    if (isRegating) await beginRegating(flow, work);
   }
   await book.replace(changed);
 
@@ -75,8 +78,9 @@ export async function regate(changes: Regate[], work: Work): Promise<undefined> 
   const { limits } = work.gates;
   await limits.load(changes.map(({ flow }) => flow));
   for (const change of changes) {
+    const stored = limits.get(change.flow);
     // Otherwise a newer revision has called the job, which begins again.
-    if (limits.get(change.flow)?.regatingTo === change.revision) await regateOnce(change, work);
+    if (stored?.isRegating && stored.revision === change.revision) await regateOnce(change, work);
   }
 }
 
