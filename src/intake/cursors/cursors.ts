@@ -4,7 +4,7 @@ import type { RunningJob } from "../../jobs/running-job.ts";
 import type { FlowKey } from "../../model/execution.ts";
 import { gathered } from "../../model/gathered.ts";
 import { describeError, TriplineError } from "../../model/problem.ts";
-import { type Overview, overviews } from "../../store/queries/slots.ts";
+import { type CursorLoad, cursorLoads } from "../../store/queries/slots.ts";
 import type { Change } from "../../store/rules/index.ts";
 import type { TriggerRef } from "../../store/rules/triggers.ts";
 import type { Cursor } from "../../store/slots/cursor.ts";
@@ -25,11 +25,11 @@ export class Cursors {
   /** For each flow, the cursors that depend on it, with their own flows. */
   private readonly dependents = new Map<FlowKey, Map<string, FlowKey>>();
   /** Cursors that fall due together share one read. */
-  private readonly overviewOf: (cursor: TriggerRef & { series: string }) => Promise<Overview>;
+  private readonly overviewOf: (cursor: TriggerRef & { series: string }) => Promise<CursorLoad>;
 
   constructor(private readonly parts: IntakeParts) {
     this.startedAt = parts.host.clock.now();
-    this.overviewOf = gathered((cursors) => overviews(parts.store.read, cursors));
+    this.overviewOf = gathered((cursors) => cursorLoads(parts.store.read, cursors));
   }
 
   /** Calls the cursors that a change of this flow concerns. */
@@ -77,7 +77,7 @@ export class Cursors {
     }
   }
 
-  private async step(job: RunningJob, series: Series, cursor: Cursor, overview: Overview): Promise<unknown> {
+  private async step(job: RunningJob, series: Series, cursor: Cursor, overview: CursorLoad): Promise<unknown> {
     const { parts } = this;
     const step = new Step(parts, series, cursor, overview);
     await step.plan(this.startedAt);

@@ -1,7 +1,7 @@
 import { coverOf, type Timetable } from "../../calendar/timetable.ts";
 import { upstreamsOf } from "../../flow/dependencies.ts";
 import type { TimeRange } from "../../model/time-range.ts";
-import { findCursor, liveExecutions, slotExecutions } from "../../store/queries/slots.ts";
+import { findCursor, liveExecutionsAbout, slotExecutions } from "../../store/queries/slots.ts";
 import type { AmendCursor, Amendment, SlotSpan } from "../../store/rules/amend-cursor.ts";
 import type { Cursor } from "../../store/slots/cursor.ts";
 import type { IntakeParts } from "../parts.ts";
@@ -39,7 +39,7 @@ export async function cancelSlots(parts: IntakeParts, series: Series, range: Tim
   await store.commit(amend(parts, series, { action: "cancel", range: spanOf(series.timetable, range).cover }));
   // By their events, since a window does not name a replay of it, or an execution that the flow's `retry` has made.
   const [first, last] = [windowSubject(series, range.from), windowSubject(series, range.to)];
-  const running = await liveExecutions(store.read, series.flow.key, first, last);
+  const running = await liveExecutionsAbout(store.read, series.flow.key, first, last);
   // A batch's event has no subject, but its windows name its execution.
   const batched = series.trigger.batch ? await slotExecutions(store.read, series.id, range) : [];
   const order = { kind: "stop", flow: series.flow.key, state: "KILLED", reason: "Its window was cancelled." } as const;

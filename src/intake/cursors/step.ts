@@ -1,6 +1,6 @@
 import { dueThrough } from "../../calendar/timetable.ts";
 import { ALL_TIME } from "../../model/time-range.ts";
-import { backfillLoads, type Overview } from "../../store/queries/slots.ts";
+import { backfillLoads, type CursorLoad } from "../../store/queries/slots.ts";
 import type { TakeSlots } from "../../store/rules/take-slots.ts";
 import { type Backfill, type Cursor, isUnderWay } from "../../store/slots/cursor.ts";
 import type { SlotRow } from "../../store/slots/schema.ts";
@@ -32,7 +32,7 @@ export class Step {
     private readonly parts: IntakeParts,
     private readonly series: Series,
     private readonly cursor: Cursor,
-    private readonly overview: Overview,
+    private readonly overview: CursorLoad,
   ) {
     this.now = parts.host.clock.now();
     this.change = { kind: "takeSlots", flow: series.flow.key, otherFlows: [], series: series.id, rows: [] };

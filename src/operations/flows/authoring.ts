@@ -9,7 +9,7 @@ import { describeProblem, type Problem, TriplineError } from "../../model/proble
 import type { Data } from "../../model/value.ts";
 import { data, problem } from "../fields.ts";
 import { listOf, wholeList } from "../lists.ts";
-import { defineOperation } from "../operation.ts";
+import { type Context, defineOperation } from "../operation.ts";
 import type { Service } from "../service.ts";
 import { shippedPath } from "../shipped.ts";
 import { source } from "./edit.ts";
@@ -74,7 +74,15 @@ function documentsOf(source: string): { text: string; firstLine: number }[] {
   return filled.length > 1 ? filled : [{ text: source, firstLine: 0 }];
 }
 
-const schemas = new WeakMap<Service, Data>();
+/** For an answer that is slow to make and stays the same while the service runs. */
+function keptFor<Answer>(make: (service: Service) => Answer): (input: unknown, context: Context) => Answer {
+  const answers = new WeakMap<Service, Answer>();
+  return (_input, { service }) => {
+    const answer = answers.get(service) ?? make(service);
+    answers.set(service, answer);
+    return answer;
+  };
+}
 
 export const getFlowSchema = defineOperation({
   name: "flows.schema",
@@ -83,12 +91,7 @@ export const getFlowSchema = defineOperation({
   role: "viewer",
   input: z.object({}),
   output: data,
-
-  handle(_input, { service }) {
-    const schema = schemas.get(service) ?? (flowJsonSchema(service.catalogue) as Data);
-    schemas.set(service, schema);
-    return schema;
-  },
+  handle: keptFor(({ catalogue }) => flowJsonSchema(catalogue) as Data),
 });
 
 export const getGallery = defineOperation({
@@ -108,7 +111,7 @@ export const getGallery = defineOperation({
     }),
   ),
 
-  async handle(_input, { service }) {
+  handle: keptFor(async (service) => {
     const folder = shippedPath("flows");
     const results = [];
     for (const path of [...(await listFlowFiles(folder)).files.keys()].sort()) {
@@ -125,5 +128,5 @@ export const getGallery = defineOperation({
       });
     }
     return wholeList(results);
-  },
+  }),
 });

@@ -13,7 +13,7 @@ export interface LaneLoad {
 }
 
 /** What a cursor has to know before each step. The counts are the live lane's. */
-export interface Overview extends LaneLoad {
+export interface CursorLoad extends LaneLoad {
   pausedBecause: string | null;
   wakeAt: number | null;
 }
@@ -22,7 +22,7 @@ const inLane = (state: SlotState): string =>
   `FROM slots WHERE series = :series AND lane = :lane AND state = '${state}'`;
 const LANE_LOAD = `(SELECT count(*) ${inLane("RUNNING")}) AS running, (SELECT min(slot) ${inLane("READY")}) AS ready`;
 
-export function overviews(read: Reader, cursors: (TriggerRef & { series: string })[]): Promise<Overview[]> {
+export function cursorLoads(read: Reader, cursors: (TriggerRef & { series: string })[]): Promise<CursorLoad[]> {
   return read.queryEach(
     `SELECT ${LANE_LOAD},
        (SELECT pausedBecause FROM triggers WHERE flow = :flow AND triggerId = :triggerId) AS pausedBecause,
@@ -87,7 +87,7 @@ export function findSlots(read: Reader, series: string, times: number[]): Promis
 }
 
 /** The executions that have yet to end, of the events whose subjects lie from `first` to `last`. */
-export async function liveExecutions(read: Reader, flow: FlowKey, first: string, last: string): Promise<string[]> {
+export async function liveExecutionsAbout(read: Reader, flow: FlowKey, first: string, last: string): Promise<string[]> {
   const rows = await read.query<{ id: string }>(
     `SELECT id FROM jobs WHERE flow = :flow AND kind = 'execution' AND (
        SELECT subject FROM events WHERE events.id = (SELECT eventId FROM executions WHERE executions.id = jobs.id)

@@ -1,6 +1,5 @@
 import type { Mark } from "../../model/event.ts";
 import type { FlowKey } from "../../model/execution.ts";
-import { gateRange } from "../../model/gates.ts";
 import type { Reader } from "../dialect.ts";
 import { blankTrigger, type TriggerRef } from "../rules/triggers.ts";
 import type { TriggerRow } from "../schema.ts";
@@ -52,20 +51,6 @@ export function marksInRange(
      ORDER BY key LIMIT :limit OFFSET :skip`,
     { scope, after, through: through ?? null, skip, limit },
   );
-}
-
-/** How many of a flow's executions wait for a worker or a gate, counted up to `atMost`. */
-export async function countBacklog(read: Reader, flow: FlowKey, atMost: number): Promise<number> {
-  const [row] = await read.query<{ count: number }>(
-    `SELECT count(*) AS count FROM (
-       SELECT 1 FROM jobs WHERE status = 'ready' AND lane = :flow
-       UNION ALL
-       SELECT 1 FROM jobs WHERE status = 'blocked' AND blockedOn >= :first AND blockedOn < :beyond
-       LIMIT :atMost
-     ) AS waiting`,
-    { flow, ...gateRange(flow), atMost },
-  );
-  return row?.count ?? 0;
 }
 
 export async function knownIdentities(read: Reader, keys: string[]): Promise<Set<string>> {

@@ -19,7 +19,7 @@ export function NumberedPager({ noun, total }: { noun: string; total: number }):
   return (
     <div className="pager">
       <span className="muted">
-        Page {page} of {counted(total, noun)}
+        {counted(total, noun)}, page {page} of {Math.ceil(total / SIZE)}
       </span>
       <div className="row">
         <Button icon={ChevronLeft} aria-label="Previous page" disabled={page === 1} onClick={() => turn(-1)} />

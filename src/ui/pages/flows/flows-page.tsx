@@ -3,24 +3,26 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { POLL, useApi } from "../../api/queries.ts";
 import type { Output } from "../../api/routes.ts";
+import type { FlowName } from "../../api/types.ts";
 import { LinkButton } from "../../kit/button.tsx";
 import { Empty } from "../../kit/empty.tsx";
 import { SearchFilter } from "../../kit/filters.tsx";
 import { NamespaceFilter } from "../../kit/flow-filters.tsx";
 import { hasAny } from "../../kit/history.tsx";
 import { FlowLink } from "../../kit/links.tsx";
-import { Loaded } from "../../kit/loaded.tsx";
+import { ListCard } from "../../kit/list-card.tsx";
 import { Problems } from "../../kit/notice.tsx";
-import { NumberedPager, usePage } from "../../kit/numbered-pager.tsx";
+import { usePage } from "../../kit/numbered-pager.tsx";
 import { Card, Page } from "../../kit/page.tsx";
 import { Status } from "../../kit/status.tsx";
-import { Table } from "../../kit/table.tsx";
 import { Time } from "../../kit/time.tsx";
 import { useUrlState } from "../../kit/url-state.ts";
 import { paths } from "../../shell/paths.ts";
 import { shortType } from "../../text/format.ts";
 
-type Row = Output<"flows.list">["results"][number] & { flowId: string };
+type Row = Output<"flows.list">["results"][number];
+
+const nameOf = ({ namespace, id }: Row): FlowName => ({ namespace, flowId: id });
 
 export function FlowsPage(): ReactNode {
   const url = useUrlState();
@@ -45,32 +47,26 @@ export function FlowsPage(): ReactNode {
         <SearchFilter label="Search flows" />
         <NamespaceFilter />
       </div>
-      <Loaded query={query}>
-        {({ results, total }) => (
-          <Card flush>
-            <Table<Row>
-              rows={results.map((flow) => ({ ...flow, flowId: flow.id }))}
-              keyOf={paths.flow}
-              empty={empty}
-              columns={[
-                { title: "Flow", className: "wide", cell: (flow) => <FlowName flow={flow} /> },
-                { title: "Triggers", className: "minor", cell: (flow) => <TriggerTags flow={flow} /> },
-                { title: "Last execution", cell: (flow) => <LastExecution flow={flow} /> },
-                { title: "Run", head: null, className: "minor end", cell: (flow) => <RunButton flow={flow} /> },
-              ]}
-            />
-            <NumberedPager noun="flow" total={total} />
-          </Card>
-        )}
-      </Loaded>
+      <ListCard
+        query={query}
+        pagesOf="flow"
+        keyOf={(flow) => paths.flow(nameOf(flow))}
+        empty={empty}
+        columns={[
+          { title: "Flow", className: "wide", cell: (flow) => <NameAndPurpose flow={flow} /> },
+          { title: "Triggers", className: "minor", cell: (flow) => <TriggerTags flow={flow} /> },
+          { title: "Last execution", cell: (flow) => <LastExecution flow={flow} /> },
+          { title: "Run", head: null, className: "minor end", cell: (flow) => <RunButton flow={flow} /> },
+        ]}
+      />
     </Page>
   );
 }
 
-function FlowName({ flow }: { flow: Row }): ReactNode {
+function NameAndPurpose({ flow }: { flow: Row }): ReactNode {
   return (
     <>
-      <FlowLink of={flow} /> {flow.disabled && <span className="tag">Disabled</span>}{" "}
+      <FlowLink of={nameOf(flow)} /> {flow.disabled && <span className="tag">Disabled</span>}{" "}
       {flow.file && (
         <span className="tag" title={`It belongs to ${flow.file}`}>
           <FileText /> File
@@ -85,7 +81,7 @@ function TriggerTags({ flow }: { flow: Row }): ReactNode {
   return (
     <span className="tags">
       {flow.triggers.map(({ id, type }) => (
-        <Link key={id} className="tag" title={id} href={paths.trigger({ ...flow, triggerId: id })}>
+        <Link key={id} className="tag" title={id} href={paths.trigger({ ...nameOf(flow), triggerId: id })}>
           <Zap /> {shortType(type)}
         </Link>
       ))}
@@ -104,7 +100,7 @@ function LastExecution({ flow: { lastExecution } }: { flow: Row }): ReactNode {
 
 function RunButton({ flow }: { flow: Row }): ReactNode {
   return (
-    <LinkButton href={`${paths.flow(flow)}/run`} icon={Play} needs="operator">
+    <LinkButton href={`${paths.flow(nameOf(flow))}/run`} icon={Play} needs="operator">
       Run
     </LinkButton>
   );

@@ -7,10 +7,9 @@ import { Dialog, DialogButton, FormButton } from "../../kit/dialog.tsx";
 import { Empty } from "../../kit/empty.tsx";
 import { useFlowNames } from "../../kit/flow-filters.tsx";
 import { Options } from "../../kit/form.tsx";
-import { Loaded } from "../../kit/loaded.tsx";
-import { NumberedPager, usePage } from "../../kit/numbered-pager.tsx";
+import { ListCard } from "../../kit/list-card.tsx";
+import { usePage } from "../../kit/numbered-pager.tsx";
 import { Card, Page } from "../../kit/page.tsx";
-import { Table } from "../../kit/table.tsx";
 import { Time } from "../../kit/time.tsx";
 import { useUrlState } from "../../kit/url-state.ts";
 import { KeyForm, StoredKey } from "./key-form.tsx";
@@ -68,37 +67,33 @@ function Keys({ namespace }: { namespace: string }): ReactNode {
     </FormButton>
   );
   return (
-    <Loaded query={query}>
-      {({ results, total }) => (
-        <Card flush>
-          <Table
-            rows={results}
-            keyOf={({ key }) => key}
-            empty={empty}
-            columns={[
-              {
-                title: "Key",
-                className: "wide",
-                cell: ({ key }) => (
-                  <Button className="id" onClick={() => open(key)}>
-                    {key}
-                  </Button>
-                ),
-              },
-              { title: "Set by", className: "minor", cell: ({ updatedBy }) => updatedBy },
-              { title: "Set", className: "end", cell: ({ updatedAt }) => <Time of={updatedAt} /> },
-              { title: "Expires", className: "minor end", cell: ({ expiresAt }) => <Time of={expiresAt} /> },
-              { title: "Actions", head: null, className: "end", cell: ({ key }) => remove(key) },
-            ]}
-          />
-          <NumberedPager noun="key" total={total} />
-          {opened && (
-            <Dialog title={opened.key} onClose={() => open(undefined)}>
-              <StoredKey namespace={namespace} entry={opened} onSaved={() => open(undefined)} />
-            </Dialog>
-          )}
-        </Card>
+    <>
+      <ListCard
+        query={query}
+        pagesOf="key"
+        keyOf={({ key }) => key}
+        empty={empty}
+        columns={[
+          {
+            title: "Key",
+            className: "wide",
+            cell: ({ key }) => (
+              <Button className="id" onClick={() => open(key)}>
+                {key}
+              </Button>
+            ),
+          },
+          { title: "Set by", className: "minor", cell: ({ updatedBy }) => updatedBy },
+          { title: "Set", className: "end", cell: ({ updatedAt }) => <Time of={updatedAt} /> },
+          { title: "Expires", className: "minor end", cell: ({ expiresAt }) => <Time of={expiresAt} /> },
+          { title: "Actions", head: null, className: "end", cell: ({ key }) => remove(key) },
+        ]}
+      />
+      {opened && (
+        <Dialog title={opened.key} onClose={() => open(undefined)}>
+          <StoredKey namespace={namespace} entry={opened} onSaved={() => open(undefined)} />
+        </Dialog>
       )}
-    </Loaded>
+    </>
   );
 }
