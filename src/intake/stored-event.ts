@@ -1,8 +1,8 @@
 import type { Readable } from "node:stream";
 import type { Config, Flow } from "../flow/compiled.ts";
 import type { Surroundings } from "../flow/scope.ts";
-import { BATCH_JSON_START, batchHead, memberIds } from "../model/batch.ts";
 import { revisionWith } from "../flow/unloadable.ts";
+import { BATCH_JSON_START, batchHead, memberIds } from "../model/batch.ts";
 import { parseFileUri } from "../model/file-uri.ts";
 import { parseJson } from "../model/json.ts";
 import { TriplineError } from "../model/problem.ts";
