@@ -1,4 +1,6 @@
-import { describe, expect, it, vi } from "vitest";
+import Broker from "kafkajs/src/broker/index.js";
+import { createErrorFromCode } from "kafkajs/src/protocol/error.js";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { parseIon } from "../../src/model/ion.ts";
 import { toJson } from "../../src/model/json.ts";
 import { runOnce, serviceWith, storedFile } from "../support/one-task.ts";
@@ -80,6 +82,19 @@ describe.skipIf(await lacks("kafka"))("the Kafka tasks", { timeout: 120_000 }, (
     ]);
     expect(toJson(task("write")?.attempts)).toContain("cannot be written as INTEGER");
     expect(out.messagesCount).toBe(0);
+  });
+
+  it.each([
+    { what: "wait for a transaction's coordinator that is starting", code: 15, error: undefined },
+    { what: "say so when they are refused a transaction", code: 53, error: expect.stringContaining("Allow ids") },
+  ])("$what", async ({ code, error }) => {
+    const topic = await newTopic();
+    const finding = vi.spyOn(Broker.prototype, "findGroupCoordinator");
+    onTestFinished(() => finding.mockRestore());
+    for (let refusals = 0; refusals < 6; refusals++) finding.mockRejectedValueOnce(createErrorFromCode(code));
+    const task = { type: "kafka.Produce", topic: topic.name, properties: topic.properties, from: [{ value: "a" }] };
+
+    expect((await runOnce(task)).error).toEqual(error);
   });
 
   it("go on in a group from where the last run stopped", async () => {

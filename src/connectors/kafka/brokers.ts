@@ -17,6 +17,8 @@ export type Offsets = Map<string, number>;
 export const EARLIEST = -2;
 export const LATEST = -1;
 
+const COORDINATOR_TYPES = { group: 0, transaction: 1 };
+
 export function partitionKey({ topic, partition }: Pick<Partition, "topic" | "partition">): string {
   return `${topic}/${partition}`;
 }
@@ -146,9 +148,13 @@ export class Brokers {
   }
 
   // kafkajs's own way of finding it hides why a broker refused.
-  async coordinatorOf(groupId: string): Promise<Broker> {
+  async coordinatorOf(kind: keyof typeof COORDINATOR_TYPES, id: string): Promise<Broker> {
     const broker = (await this.anyBroker()) as unknown as UntypedBroker;
-    return this.broker((await broker.findGroupCoordinator({ groupId, coordinatorType: 0 })).coordinator.nodeId);
+    const { coordinator } = await broker.findGroupCoordinator({
+      groupId: id,
+      coordinatorType: COORDINATOR_TYPES[kind],
+    });
+    return this.broker(coordinator.nodeId);
   }
 
   private anyBroker(): Promise<Broker> {

@@ -156,7 +156,7 @@ export class Group {
   }
 
   private async findCoordinator(): Promise<Coordinator> {
-    this.coordinator ??= (await this.brokers.coordinatorOf(this.groupId)) as Coordinator;
+    this.coordinator ??= (await this.brokers.coordinatorOf("group", this.groupId)) as Coordinator;
     return this.coordinator;
   }
 }

@@ -1,10 +1,11 @@
-import type { Producer, ProducerBatch, Sender } from "kafkajs";
+import type { Producer, ProducerBatch, Sender, Transaction } from "kafkajs";
 import type { Host } from "../../plugin/ports.ts";
 import { boundedBatches } from "../bounded-batches.ts";
 import { groupBy } from "./brokers.ts";
 import { type Client, openClient } from "./client.ts";
 import { loadKafkaJs } from "./library.ts";
 import type { Properties } from "./properties.ts";
+import { beginTransaction } from "./transaction.ts";
 
 /** More than a record's framing takes. */
 const RECORD_OVERHEAD_BYTES = 40;
@@ -46,9 +47,10 @@ export async function produce(
   try {
     signal.throwIfAborted();
     await producer.connect();
-    const sent = await (key
-      ? sendAll(producer, records, properties)
-      : sendInTransaction(producer, records, properties));
+    const transaction = transactionalId && (await beginTransaction(client, producer, transactionalId));
+    const sent = transaction
+      ? await sendInTransaction(transaction, records, properties)
+      : await sendAll(producer, records, properties);
     pool.giveBack(key, connection);
     return sent;
   } catch (error) {
@@ -67,18 +69,17 @@ async function connect(properties: Properties, transactionalId: string | undefin
     transactionTimeout: properties["transaction.timeout.ms"],
     // It hashes keys as the Java client does.
     createPartitioner: loadKafkaJs().Partitioners.DefaultPartitioner,
-    // A transaction's coordinator may be busy with the last one, or still be starting.
+    // A transaction's coordinator may still be busy with the last one.
     retry: { retries: properties.retries + (transactionalId ? 5 : 0), initialRetryTime: 100, maxRetryTime: 1000 },
   });
   return { client, producer };
 }
 
 async function sendInTransaction(
-  producer: Producer,
+  transaction: Transaction,
   records: AsyncIterable<OutgoingRecord>,
   properties: Properties,
 ): Promise<number> {
-  const transaction = await producer.transaction();
   try {
     const sent = await sendAll(transaction, records, { ...properties, acks: "all" });
     await transaction.commit();
