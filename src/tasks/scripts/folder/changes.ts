@@ -52,7 +52,7 @@ export function changesBetween(before: Stamps, after: Stamps): Changes {
 }
 
 export async function* packChanges(folder: string, changes: Changes): AsyncGenerator<Uint8Array> {
-  const tar = (await import("tar-stream")).pack();
+  const tar = (await loadTar()).pack();
   addEntries(tar, folder, changes).then(
     () => tar.finalize(),
     (error: Error) => tar.destroy(error),
@@ -79,7 +79,7 @@ async function addEntries(tar: Pack, folder: string, { changed, removed }: Chang
 }
 
 export async function applyChanges(folder: string, packed: Readable): Promise<void> {
-  const tar = (await import("tar-stream")).extract();
+  const tar = (await loadTar()).extract();
   // The loop meets the same failure.
   pipeline(packed, tar as unknown as Writable).catch(() => undefined);
   for await (const entry of tar) {
@@ -106,4 +106,9 @@ export async function applyChanges(folder: string, packed: Readable): Promise<vo
 
 function remove(path: string): Promise<void> {
   return rm(path, { recursive: true, force: true });
+}
+
+/** The bundle keeps only the default export of a CommonJS package that is loaded with import(). */
+async function loadTar(): Promise<Pick<typeof import("tar-stream"), "pack" | "extract">> {
+  return (await import("tar-stream")).default;
 }
