@@ -9,32 +9,36 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { queryOnce } from "../test/support/servers/postgres.ts";
 import { mixedFlows, sendMixedLoad } from "./support/mixed-load.ts";
 import { type BenchDatabase, startBenchDatabase } from "./support/postgres.ts";
-import { median, printTable, sizeArgument } from "./support/report.ts";
+import { type Figures, median, printTable, sizeArgument } from "./support/report.ts";
 import { type BenchService, startTripline } from "./support/service.ts";
 import { startSink } from "./support/sink.ts";
 import { cpuMs, memoryMiB } from "./support/usage.ts";
 
 const MiB = 1024 * 1024;
-const SAMPLES = 120;
+const SAMPLES_A_THIRD = 40;
 /** Steady growth from nothing would put the last third at 1.67 times the middle one. */
 const MOST_GROWTH = 1.15;
+
+/** SQLite keeps a few free pages for reuse. */
+const KEPT_FREE_MIB = 4;
+
+const DATABASE = "database MiB";
+const STORED = "files and folders in storage";
 
 const seconds = sizeArgument(30) * 60;
 const store = process.argv[3] ?? "sqlite";
 const retentionSeconds = Math.ceil(seconds / 20);
 
-type Sample = Record<string, number>;
-
-async function storeSizes({ folder }: BenchService, database: BenchDatabase | undefined): Promise<Sample> {
+async function storeSizes({ folder }: BenchService, database: BenchDatabase | undefined): Promise<Figures> {
   if (!database) {
     const sizeOf = (name: string): number => statSync(join(folder, "data", name)).size / MiB;
-    return { "database MiB": sizeOf("tripline.db"), "write-ahead log MiB": sizeOf("tripline.db-wal") };
+    return { [DATABASE]: sizeOf("tripline.db"), "write-ahead log MiB": sizeOf("tripline.db-wal") };
   }
   const [{ tables, log }] = await queryOnce(
     database.url,
     "SELECT pg_database_size(current_database()) AS tables, (SELECT sum(size) FROM pg_ls_waldir()) AS log",
   );
-  return { "database MiB": tables / MiB, "write-ahead log MiB": log / MiB };
+  return { [DATABASE]: tables / MiB, "write-ahead log MiB": log / MiB };
 }
 
 function countEntries(folder: string): number {
@@ -42,36 +46,46 @@ function countEntries(folder: string): number {
   return spawnSync("find", [folder], { encoding: "utf8" }).stdout.split("\n").length - 1;
 }
 
-async function sample(service: BenchService, database: BenchDatabase | undefined): Promise<Sample> {
+async function sample(service: BenchService, database: BenchDatabase | undefined): Promise<Figures> {
   const metrics = await (await service.api("/../../metrics")).text();
   return {
     "memory MiB": memoryMiB([service.pid]),
     "heap MiB": Number(/^nodejs_heap_size_used_bytes (\S+)/m.exec(metrics)?.[1]) / MiB,
     handles: readdirSync(`/proc/${service.pid}/fd`).length,
     ...(await storeSizes(service, database)),
-    "files and folders in storage": countEntries(database?.storage ?? join(service.folder, "data", "files")),
+    [STORED]: countEntries(database?.storage ?? join(service.folder, "data", "files")),
   };
 }
 
-async function sampleThroughout(take: () => Promise<Sample>): Promise<Sample[]> {
-  const began = performance.now();
-  const samples: Sample[] = [];
-  while (samples.length < SAMPLES) {
-    await sleep(began + ((samples.length + 0.5) * seconds * 1000) / SAMPLES - performance.now());
-    samples.push(await take());
+async function sampleFor(milliseconds: number, take: () => Promise<Figures>): Promise<Figures[]> {
+  const end = performance.now() + milliseconds;
+  const samples: Figures[] = [];
+  while (performance.now() < end) {
+    const [figures] = await Promise.all([take(), sleep(milliseconds / SAMPLES_A_THIRD)]);
+    samples.push(figures);
   }
   return samples;
 }
 
-function trendOf(values: number[], afterwards: number) {
-  const third = (index: number): number => median(values.slice((index * SAMPLES) / 3, ((index + 1) * SAMPLES) / 3));
+async function sampleByThirds(take: () => Promise<Figures>): Promise<Figures[][]> {
+  const thirds: Figures[][] = [];
+  while (thirds.length < 3) thirds.push(await sampleFor((seconds * 1000) / 3, take));
+  return thirds;
+}
+
+function trendOf(name: string, thirds: Figures[][], afterwards: number): Record<string, number | string> {
+  const values = thirds.map((samples) => samples.map((figures) => figures[name] ?? Number.NaN));
+  const [first = 0, middle = 0, last = 0] = values.map(median);
+  const verdict = (holds: boolean): string => (holds ? "yes" : "NO");
+  const mustComeBack = name === STORED || (name === DATABASE && store === "sqlite" && last > 2 * KEPT_FREE_MIB);
   return {
-    "first third": third(0),
-    "middle third": third(1),
-    "last third": third(2),
-    peak: Math.max(...values),
-    "levels off": third(2) <= third(1) * MOST_GROWTH ? "yes" : "NO",
+    "first third": first,
+    "middle third": middle,
+    "last third": last,
+    peak: Math.max(...values.flat()),
+    "levels off": verdict(last <= middle * MOST_GROWTH),
     "after the load": afterwards,
+    "comes back": mustComeBack ? verdict(afterwards < last / 2) : "",
   };
 }
 
@@ -86,22 +100,19 @@ try {
   const flags = ["--retention", `${retentionSeconds}s`, ...(database?.flags ?? [])];
   await using service = await startTripline({ flows: mixedFlows(sink.url, inbox), flags, folder });
 
-  const [sent, samples] = await Promise.all([
+  const [sent, thirds] = await Promise.all([
     sendMixedLoad(service, inbox, seconds),
-    sampleThroughout(() => sample(service, database)),
+    sampleByThirds(() => sample(service, database)),
   ]);
   const cores = cpuMs([service.pid]) / seconds / 1000;
-  await sleep(1.5 * retentionSeconds * 1000);
+  await sleep(2 * retentionSeconds * 1000);
   const afterwards = await sample(service, database);
 
-  const trends = Object.entries(afterwards).map(([name, value]) => {
-    const values = samples.map((each) => each[name] ?? Number.NaN);
-    return [name, trendOf(values, value)] as const;
-  });
+  const trends = Object.entries(afterwards).map(([name, value]) => [name, trendOf(name, thirds, value)] as const);
   console.log(`${store}, --retention ${retentionSeconds}s, ${cores.toFixed(2)} cores:`, sent);
   printTable(Object.fromEntries(trends));
-  const grows = trends.some(([, trend]) => trend["levels off"] !== "yes");
-  if (grows || Object.keys(sent.refusals).length > 0) process.exitCode = 1;
+  const fails = trends.some(([, trend]) => Object.values(trend).includes("NO"));
+  if (fails || Object.keys(sent.refusals).length > 0) process.exitCode = 1;
 } finally {
   await rm(folder, { recursive: true, force: true });
 }

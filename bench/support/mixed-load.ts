@@ -63,7 +63,7 @@ export async function sendMixedLoad(service: BenchService, inbox: string, second
   async function textOf(what: string, request: Promise<Response>): Promise<string> {
     const response = await request;
     const text = await response.text();
-    const refusal = `${what}: ${response.status} ${text.slice(0, 160)}`;
+    const refusal = `${what}: ${response.status} ${text.slice(0, 120)}`;
     if (!response.ok) sent.refusals[refusal] = (sent.refusals[refusal] ?? 0) + 1;
     return text;
   }

@@ -8,7 +8,7 @@ import { historyFilter, historyOf, historyPage, searchPage, toHistoryFilter } fr
 import { type Context, defineOperation } from "../operation.ts";
 import { type ExecutionView, execution, state } from "./shapes.ts";
 import { labelPairs } from "./start.ts";
-import { briefView, fullView } from "./view.ts";
+import { briefView, fullViews } from "./view.ts";
 
 const LARGEST_PAGE_BYTES = 128 * 1024 * 1024;
 const VIEWS_AT_ONCE = 10;
@@ -43,7 +43,7 @@ export const searchExecutions = defineOperation({
   async handle(input, context) {
     const { query, since } = await searchFor(input, context);
     const { ids, ...totals } = await searchPage(context, query, input);
-    return { results: await (input.brief ? briefViews : fullViews)(ids, context), ...totals, since };
+    return { results: await (input.brief ? briefViews : fullPage)(ids, context), ...totals, since };
   },
 });
 
@@ -52,7 +52,7 @@ export async function briefViews(ids: string[], context: Context): Promise<Execu
   return Promise.all(rows.map((row) => briefView(context, row)));
 }
 
-async function fullViews(ids: string[], context: Context): Promise<ExecutionView[]> {
+async function fullPage(ids: string[], context: Context): Promise<ExecutionView[]> {
   const views: ExecutionView[] = [];
   let bytes = 0;
   for (let start = 0; start < ids.length; start += VIEWS_AT_ONCE) {
@@ -64,7 +64,7 @@ async function fullViews(ids: string[], context: Context): Promise<ExecutionView
       });
     }
     const rows = await findExecutions(context.service.store.read, ids.slice(start, start + VIEWS_AT_ONCE));
-    const more = await Promise.all(rows.map((row) => fullView(context, row)));
+    const more = await fullViews(context, rows);
     bytes += toJson(more).length;
     views.push(...more);
   }

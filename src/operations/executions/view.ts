@@ -14,10 +14,10 @@ import { type Masker, maskValue } from "../../model/masking.ts";
 import { TriplineError } from "../../model/problem.ts";
 import type { State } from "../../model/states.ts";
 import type { Data } from "../../model/value.ts";
-import { sealedSecretsIn } from "../../store/journal-keys.ts";
-import { findEvent } from "../../store/queries/events.ts";
-import { type BriefExecution, readJournal, taskRunsOf } from "../../store/queries/executions.ts";
-import type { ExecutionRow } from "../../store/schema.ts";
+import { type JournalEntries, sealedSecretsIn } from "../../store/journal-keys.ts";
+import { findEvents } from "../../store/queries/events.ts";
+import { type BriefExecution, readJournal, readJournals, taskRunsOf } from "../../store/queries/executions.ts";
+import type { EventRow, ExecutionRow } from "../../store/schema.ts";
 import { iso } from "../fields.ts";
 import { withoutSealed } from "../masks.ts";
 import type { Context } from "../operation.ts";
@@ -77,13 +77,11 @@ export async function briefView(viewer: Viewer, row: BriefExecution): Promise<Ex
 async function withTaskRuns(
   viewer: Viewer,
   row: ExecutionRow,
+  journal: JournalEntries,
   shown: (taskRun: TaskRun) => TaskRun,
 ): Promise<{ view: ExecutionView; masker: Masker }> {
   const { service } = viewer;
-  const [brief, journal] = await Promise.all([
-    briefView(viewer, { ...row, particulars: row.brief ?? row.particulars }),
-    readJournal(service.store.read, row),
-  ]);
+  const brief = await briefView(viewer, { ...row, particulars: row.brief ?? row.particulars });
   const sealed = [row.particulars, row.outputs, ...sealedSecretsIn((key) => journal[key])];
   const masker = withoutSealed(service, sealed.join(), [row.flow], viewer);
   const now = service.host.clock.now();
@@ -93,15 +91,33 @@ async function withTaskRuns(
 
 /** How it is getting on, without the inputs, outputs and variables, which can be many megabytes. */
 export async function progressView(viewer: Viewer, row: ExecutionRow): Promise<ExecutionView> {
-  return (await withTaskRuns(viewer, row, (taskRun) => ({ ...taskRun, outputs: undefined }))).view;
+  const journal = await readJournal(viewer.service.store.read, row);
+  return (await withTaskRuns(viewer, row, journal, (taskRun) => ({ ...taskRun, outputs: undefined }))).view;
 }
 
 export async function fullView(viewer: Viewer, row: ExecutionRow): Promise<ExecutionView> {
+  const [view] = await fullViews(viewer, [row]);
+  return view as ExecutionView;
+}
+
+/** Reads the store twice, however many rows there are. */
+export async function fullViews(viewer: Viewer, rows: ExecutionRow[]): Promise<ExecutionView[]> {
+  const { read } = viewer.service.store;
+  const eventIds = rows.flatMap(({ eventId }) => eventId ?? []);
+  const [journals, events] = await Promise.all([readJournals(read, rows), findEvents(read, eventIds)]);
+  const eventOf = ({ eventId }: ExecutionRow): EventRow | undefined => events.find(({ id }) => id === eventId);
+  return Promise.all(rows.map((row, index) => viewOf(viewer, row, journals[index] ?? {}, eventOf(row))));
+}
+
+async function viewOf(
+  viewer: Viewer,
+  row: ExecutionRow,
+  journal: JournalEntries,
+  event: EventRow | undefined,
+): Promise<ExecutionView> {
   const particulars = particularsOf(row);
-  const [{ view, masker }, variables] = await Promise.all([
-    withTaskRuns(viewer, row, (taskRun) => taskRun),
-    variablesOf(viewer.service, row),
-  ]);
+  const { view, masker } = await withTaskRuns(viewer, row, journal, (taskRun) => taskRun);
+  const variables = event && (await variablesOf(viewer.service, row, event));
   // A subflow and a test have variables though no trigger started them.
   const given = variables ?? particulars.trigger;
   const trigger = view.trigger ?? (given && { id: "", type: "" });
@@ -113,9 +129,7 @@ export async function fullView(viewer: Viewer, row: ExecutionRow): Promise<Execu
   };
 }
 
-async function variablesOf(service: Service, row: ExecutionRow): Promise<Data | undefined> {
-  const event = row.eventId === null ? undefined : await findEvent(service.store.read, row.eventId);
-  if (!event) return undefined;
+async function variablesOf(service: Service, row: ExecutionRow, event: EventRow): Promise<Data | undefined> {
   return triggerVariables(
     triggerOf(await revisionIfLoadable(service, row), row.triggerId),
     parseJson(event.data) as Data,

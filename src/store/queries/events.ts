@@ -4,8 +4,15 @@ import type { TriggerRef } from "../rules/triggers.ts";
 import type { EventRow } from "../schema.ts";
 
 export async function findEvent(read: Reader, id: string): Promise<EventRow | undefined> {
-  const [row] = await read.query<EventRow>("SELECT * FROM events WHERE id = :id", { id });
+  const [row] = await findEvents(read, [id]);
   return row;
+}
+
+export function findEvents(read: Reader, ids: string[]): Promise<EventRow[]> {
+  return read.queryEach(
+    "SELECT * FROM events WHERE id = :id",
+    ids.map((id) => ({ id })),
+  );
 }
 
 /** The oldest events that wait for their trigger to be resumed. */

@@ -1,4 +1,5 @@
 import type { TaskRun } from "../../model/execution.ts";
+import { groupBy } from "../../model/group-by.ts";
 import { parseJson } from "../../model/json.ts";
 import type { LogLine } from "../../model/log.ts";
 import type { Reader } from "../dialect.ts";
@@ -40,15 +41,24 @@ export function liveExecutions(read: Reader): Promise<LiveExecution[]> {
   );
 }
 
-export async function readJournal(
-  read: Reader,
-  execution: Pick<ExecutionRow, "id" | "lastEntries">,
-): Promise<JournalEntries> {
-  const rows = await read.query<JournalRow>("SELECT key, value FROM journal WHERE executionId = :id", {
-    id: execution.id,
+type Journaled = Pick<ExecutionRow, "id" | "lastEntries">;
+
+export async function readJournal(read: Reader, execution: Journaled): Promise<JournalEntries> {
+  const [entries = {}] = await readJournals(read, [execution]);
+  return entries;
+}
+
+/** In the order of `executions`. */
+export async function readJournals(read: Reader, executions: Journaled[]): Promise<JournalEntries[]> {
+  const rows = await read.queryEach<JournalRow>(
+    "SELECT * FROM journal WHERE executionId = :id",
+    executions.map(({ id }) => ({ id })),
+  );
+  const rowsOf = groupBy(rows, ({ executionId }) => executionId);
+  return executions.map(({ id, lastEntries }) => {
+    const entries = Object.fromEntries((rowsOf.get(id) ?? []).map(({ key, value }) => [key, parseJson(value)]));
+    return Object.assign(entries, parseJson(lastEntries ?? "{}"));
   });
-  const entries: JournalEntries = Object.fromEntries(rows.map(({ key, value }) => [key, parseJson(value)]));
-  return Object.assign(entries, parseJson(execution.lastEntries ?? "{}"));
 }
 
 /** In the order in which they started. */
