@@ -101,6 +101,21 @@ describe.skipIf(await lacks("postgres"))("the PostgreSQL store", () => {
       expect(await claim(other)).toMatchObject([{ id, epoch: 2 }]);
     });
 
+    it("does not let one give itself up for dead when the clock leaps in the middle of its heartbeat", async () => {
+      const settings = await postgres.create();
+      const store = await openStore(settings);
+      const { executionId: id = "" } = await admit(store, {}, { claim: true });
+      const leapAfterRenewal = `
+        CREATE FUNCTION leap() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW."expiresAt" = 0; RETURN NEW; END $$;
+        CREATE TRIGGER leap BEFORE UPDATE OF workers ON nodes FOR EACH ROW EXECUTE FUNCTION leap()`;
+      await queryOnce(settings.database, leapAfterRenewal);
+
+      await store.commit({ kind: "heartbeat", workers: 1, workersInUse: 0, leaseMs: 10_000 });
+
+      const owned = "SELECT jobs.id FROM jobs JOIN nodes ON nodes.id = jobs.owner";
+      expect(await queryOnce(settings.database, owned)).toEqual([{ id }]);
+    });
+
     it("takes the locks of one that falls silent in the middle of a commit", async () => {
       const { database, proxy, store: silent } = await behindProxy();
       const other = await openStore({ database });

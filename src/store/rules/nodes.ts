@@ -55,9 +55,12 @@ export async function heartbeat(changes: Heartbeat[], work: Work): Promise<Heard
 
   const { leaseMs, endsOverlongLeases } = changes[0] as Heartbeat;
   const left = `expiresAt - ${transaction.databaseNow}`;
+  // Its own lease can run out within this transaction. Were it to drop its own row, a claim in the same batch would
+  // give jobs to a node that nobody will ever find dead.
   const odd = await transaction.query<{ id: string; leftMs: number }>(
-    `SELECT id, ${left} AS leftMs FROM nodes WHERE ${left} NOT BETWEEN 0 AND :leaseMs ${transaction.skipLocked}`,
-    { leaseMs },
+    `SELECT id, ${left} AS leftMs FROM nodes
+     WHERE id <> :id AND ${left} NOT BETWEEN 0 AND :leaseMs ${transaction.skipLocked}`,
+    { id, leaseMs },
   );
   const gone = odd.filter(({ leftMs }) => leftMs < 0 || endsOverlongLeases);
   await takeJobsFrom(gone, "crashed", work);
