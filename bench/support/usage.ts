@@ -25,13 +25,12 @@ export function bytesWritten(pid: number): number {
 }
 
 /** To the microsecond, but only of the threads that still run. A process that has ended counts as nothing. */
-export function exactCpuMs(pids: number[]): number {
-  let nanoseconds = 0;
-  for (const pid of pids) {
-    try {
-      for (const thread of readdirSync(`/proc/${pid}/task`))
-        nanoseconds += Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10);
-    } catch {}
+export function exactCpuMs(pid: number): number {
+  const nanosecondsOf = (thread: string): number =>
+    Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10);
+  try {
+    return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanosecondsOf(thread), 0) / 1e6;
+  } catch {
+    return 0;
   }
-  return nanoseconds / 1e6;
 }

@@ -181,5 +181,6 @@ export function exchangeTrial(stage: Stage, operationId: string, given: Given): 
 export const routes: Group = {
   name: "routes",
   rounds: 3,
+  enoughMs: 100,
   cases: casesOf(ROWS, async (stage, row, operationId) => exchangeTrial(stage, operationId, await row(stage))),
 };

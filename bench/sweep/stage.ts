@@ -116,15 +116,17 @@ export class Stage extends Scope {
   /** Waits for what the service still does in the background, which would count against the next case. */
   quiet(): Promise<void> {
     return this.until("the service is quiet", async () => {
-      const before = exactCpuMs([this.service.pid]);
+      const before = exactCpuMs(this.service.pid);
       await sleep(100);
-      return exactCpuMs([this.service.pid]) - before < 10;
+      return exactCpuMs(this.service.pid) - before < 10;
     });
   }
 
   /** The result gives what the service has spent since. */
   async watchCost(): Promise<() => Promise<Pick<Figures, "cpuMs" | "stallMs">>> {
-    const cpuMs = (): number => exactCpuMs([this.service.pid, ...(this.database?.pids() ?? [])]);
+    // By process, since the database's come and go.
+    const cpuMs = (): Map<number, number> =>
+      new Map([this.service.pid, ...(this.database?.pids() ?? [])].map((pid) => [pid, exactCpuMs(pid)]));
     // A case that starts the service finds none to ask.
     const stallMs = (): Promise<number> =>
       fetch(`http://127.0.0.1:${this.probePort}`).then(
@@ -133,7 +135,10 @@ export class Stage extends Scope {
       );
     await stallMs();
     const before = cpuMs();
-    return async () => ({ cpuMs: cpuMs() - before, stallMs: await stallMs() });
+    return async () => {
+      const spent = Array.from(cpuMs(), ([pid, ms]) => Math.max(0, ms - (before.get(pid) ?? 0)));
+      return { cpuMs: spent.reduce((sum, ms) => sum + ms), stallMs: await stallMs() };
+    };
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Flow, Task } from "./compiled.ts";
+import type { Flow, Task, Trigger } from "./compiled.ts";
 
 export interface TaskOutline {
   id: string;
@@ -19,14 +19,22 @@ export interface FlowOutline extends Record<"tasks" | "errors" | "finally" | "af
 /** A flow's triggers and tree of tasks as plain data, for drawing. */
 export function outlineOf(flow: Flow): FlowOutline {
   return {
-    triggers: flow.triggers.map(({ id, definition, description, disabled, at }) => {
-      return { id, type: definition.type, description, disabled, line: at.line };
-    }),
+    triggers: flow.triggers.map(outlineTrigger),
     tasks: flow.tasks.map(outlineTask),
     errors: flow.errors.map(outlineTask),
     finally: flow.finally.map(outlineTask),
     afterExecution: flow.afterExecution.map(outlineTask),
   };
+}
+
+export function outlineTrigger({
+  id,
+  definition,
+  description,
+  disabled,
+  at,
+}: Trigger): FlowOutline["triggers"][number] {
+  return { id, type: definition.type, description, disabled, line: at.line };
 }
 
 function outlineTask({ id, definition, description, disabled, line, dependsOn, branches }: Task): TaskOutline {

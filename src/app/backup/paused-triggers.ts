@@ -15,8 +15,10 @@ import type { Offline } from "../../operations/offline.ts";
 import type { Reader, Transaction } from "../../store/dialect.ts";
 import { findFlowRevisions, flowHeadsSince } from "../../store/queries/flows.ts";
 import { findCursor } from "../../store/queries/slots.ts";
-import { findTrigger } from "../../store/queries/triggers.ts";
-import type { TriggerRef } from "../../store/rules/triggers.ts";
+import { findTriggers } from "../../store/queries/triggers.ts";
+import type { Change } from "../../store/rules/index.ts";
+import { blankTrigger, type TriggerRef } from "../../store/rules/triggers.ts";
+import type { TriggerRow } from "../../store/schema.ts";
 import { applyChanges } from "../../store/transfer.ts";
 
 const MOST_SLOTS_COUNTED = 100_000;
@@ -26,36 +28,49 @@ export async function pauseTriggers(
   offline: Offline,
   takenAt: string,
 ): Promise<PausedTrigger[]> {
-  const because = `Restored from a backup of ${takenAt}.`;
-  const heads = (await flowHeadsSince(transaction, 0)).filter(({ removedAt }) => removedAt === null);
+  const triggers = await enabledTriggers(transaction, offline);
+  const rows = new Map((await findTriggers(transaction, triggers)).map((row) => [nameOf(row), row]));
   const held = await heldCounts(transaction);
   const paused: PausedTrigger[] = [];
+  const changes: Change[] = [];
 
-  for (const { flow: key, source } of await findFlowRevisions(transaction, heads)) {
-    const { flow } = loadFlow(source, { catalogue: offline.catalogue });
-    for (const triggerId of enabledTriggerIds(source)) {
-      const reference = { flow: key, triggerId };
-      const name = `${key}/${triggerId}`;
-      const { pausedBecause } = await findTrigger(transaction, reference);
-      if (pausedBecause === null) {
-        await applyChanges(transaction, offline.host.clock.now(), [{ kind: "setPaused", ...reference, because }]);
-      }
-      const waiting = held.get(name);
-      const firings = [
-        waiting && counted(waiting, "held event"),
-        await whatIsDue(transaction, offline, flow, triggerId),
-      ];
-      const wouldFire = firings.filter(Boolean).join(", and ") || "nothing";
-      paused.push({ trigger: name, wouldFire, pausedBefore: pausedBecause });
-    }
+  for (const { loaded, ...reference } of triggers) {
+    const name = nameOf(reference);
+    const row = rows.get(name) ?? blankTrigger(reference);
+    if (row.pausedBecause === null)
+      changes.push({ kind: "setPaused", ...reference, because: `Restored from a backup of ${takenAt}.` });
+    const waiting = held.get(name);
+    const firings = [waiting && counted(waiting, "held event"), await whatIsDue(transaction, offline, loaded, row)];
+    const wouldFire = firings.filter(Boolean).join(", and ") || "nothing";
+    paused.push({ trigger: name, wouldFire, pausedBefore: row.pausedBecause });
   }
+  await applyChanges(transaction, offline.host.clock.now(), changes);
   return paused.sort((first, second) => first.trigger.localeCompare(second.trigger));
 }
 
+const nameOf = ({ flow, triggerId }: TriggerRef): string => `${flow}/${triggerId}`;
+
+/** Each with its flow, if that loads here. */
+async function enabledTriggers(read: Reader, { catalogue }: Offline): Promise<(TriggerRef & { loaded?: Flow })[]> {
+  const heads = (await flowHeadsSince(read, 0)).filter(({ removedAt }) => removedAt === null);
+  return (await findFlowRevisions(read, heads)).flatMap(({ flow, source }) => {
+    const loaded = loadFlow(source, { catalogue }).flow;
+    return enabledTriggerIds(loaded ?? asWritten(source)).map((triggerId) => ({ flow, triggerId, loaded }));
+  });
+}
+
+interface Switchable {
+  id: unknown;
+  disabled?: unknown;
+  triggers?: readonly Switchable[] | null;
+}
+
 /** From the YAML alone, so that a flow whose plugin is not at hand is paused too. */
-function enabledTriggerIds(source: string): string[] {
-  type Written = { id: unknown; disabled?: unknown; triggers?: Written[] | null };
-  const flow: Written = parse(source, { merge: true, logLevel: "silent", maxAliasCount: -1 });
+function asWritten(source: string): Switchable {
+  return parse(source, { merge: true, logLevel: "silent", maxAliasCount: -1 });
+}
+
+function enabledTriggerIds(flow: Switchable): string[] {
   const triggers = flow.disabled === true ? [] : (flow.triggers ?? []);
   return triggers.filter(({ disabled }) => disabled !== true).map(({ id }) => String(id));
 }
@@ -65,14 +80,14 @@ async function heldCounts(read: Reader): Promise<Map<string, number>> {
     `SELECT flow, triggerId, count(*) AS count FROM events WHERE outcome = 'HELD' AND outcome <> 'STARTED'
      GROUP BY flow, triggerId`,
   );
-  return new Map(rows.map(({ flow, triggerId, count }) => [`${flow}/${triggerId}`, count]));
+  return new Map(rows.map((row) => [nameOf(row), row.count]));
 }
 
 async function whatIsDue(
   read: Reader,
   offline: Offline,
   flow: Flow | undefined,
-  triggerId: string,
+  { triggerId, lastSuccess }: TriggerRow,
 ): Promise<string | undefined> {
   const trigger = flow?.triggers.find(({ id }) => id === triggerId);
   if (!flow || !trigger) return "unknown, since its flow does not load here (is a --plugin missing?)";
@@ -82,7 +97,6 @@ async function whatIsDue(
   }
   const { poll, listen } = trigger.definition;
   if (!poll && !listen) return undefined;
-  const { lastSuccess } = await findTrigger(read, { flow: flow.key, triggerId });
   if (lastSuccess === null) return "what a new trigger would, since it had not reached its source yet";
   return `whatever is new at its source since about ${new Date(lastSuccess).toISOString().slice(0, 16)}Z`;
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Flow } from "../../flow/compiled.ts";
-import { type FlowOutline, outlineOf, type TaskOutline } from "../../flow/outline.ts";
+import { type FlowOutline, outlineOf, outlineTrigger, type TaskOutline } from "../../flow/outline.ts";
 import type { FlowKey } from "../../model/execution.ts";
 import { type Masker, maskValue } from "../../model/masking.ts";
 import { isError, type Problem } from "../../model/problem.ts";
@@ -83,7 +83,10 @@ export function summaryView(flow: Flow, problems: Problem[], masker: Masker): z.
     disabled: flow.disabled,
     labels: labelsView(flow.labels, masker),
     file: flow.file,
-    triggers: outlineView(flow, masker).triggers,
+    triggers: flow.triggers.map((each) => ({
+      ...outlineTrigger(each),
+      description: maskValue(each.description, masker),
+    })),
     problems: problemsView(problems, masker),
   };
 }
