@@ -14,9 +14,10 @@ const MOST_LOOSE_CHUNKS = 1024;
 /** One request's body. Its bytes take up room from when they arrive until `release`, which must always follow. */
 export class Body implements Arriving {
   size = 0;
+  /** Lets the next large body go ahead. */
+  endTurn: (() => void) | undefined;
   private bytes: Promise<Buffer> | undefined;
   private refuse: ((error: TriplineError) => void) | undefined;
-  private endTurn: (() => void) | undefined;
   private chunks: Buffer[] = [];
   private joinedChunks = 0;
   private nextStretch = 0;

@@ -6,8 +6,8 @@ const LARGEST_AT_ONCE = 8;
 /** A body is copied several times on its way to the store. */
 const HEAP_SHARE = 1 / 16;
 
-/** The next large body waits no longer than this for one whose sender is waiting for an execution. */
-const LONGEST_TURN_MS = 1000;
+/** So that a request that is slow for reasons of its own does not hold up every large body. */
+const LONGEST_TURN_MS = 5000;
 
 /** A body whose sender has more to send. */
 export interface Arriving {
@@ -41,15 +41,13 @@ export class Room {
     this.free += bytes;
   }
 
-  /** Has large bodies parsed and stored one by one, so that other work waits behind one at most. `begin` gets the turn's end. */
-  awaitTurn(begin: (end: () => void) => void): void {
-    this.lastTurn = this.lastTurn.then(
-      () =>
-        new Promise((end) => {
-          setTimeout(end, LONGEST_TURN_MS).unref();
-          begin(end);
-        }),
-    );
+  /** Large bodies are parsed and stored one by one, so that other work waits behind one at most. */
+  awaitTurn(begin: (endTurn: () => void) => void): void {
+    const turn = (endTurn: () => void): void => {
+      setTimeout(endTurn, LONGEST_TURN_MS).unref();
+      begin(endTurn);
+    };
+    this.lastTurn = this.lastTurn.then(() => new Promise<void>(turn));
   }
 
   private makeWay(bytes: number, wholeSize: number): void {

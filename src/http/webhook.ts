@@ -29,6 +29,7 @@ export async function receiveWebhook(
         body: (maxBytes) => body.read(maxBytes),
         hold: (bytes) => body.hold(bytes),
       },
+      onWait: () => body.endTurn?.(),
     });
     send(response, reply);
   } catch (error) {

@@ -14,6 +14,8 @@ export interface Push {
   flow: FlowKey;
   key: string;
   request: PushRequest;
+  /** The request is stored, and its answer now waits for an execution. */
+  onWait?(): void;
 }
 
 /** Hands a request to the first of the flow's triggers that has this key. */
@@ -33,7 +35,10 @@ export async function receivePush(parts: IntakeParts, completions: Completions, 
   const reply = bound.trigger.definition.receive({
     request: push.request,
     emit: (events, position) => emit(parts, bound, events, position),
-    finished: (executionId) => completions.finished(executionId),
+    finished(executionId) {
+      push.onWait?.();
+      return completions.finished(executionId);
+    },
     // Last, because V8 is thirty times slower at adding keys to a copy.
     ...bound.context,
   });
