@@ -83,6 +83,7 @@ function rowsOf(number: number, time: number): { execution: Finished; events: Ev
     reason: null,
     executionId: id,
     subject: null,
+    origin: null,
     data,
   };
   const filtered: EventRow[] =

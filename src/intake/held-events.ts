@@ -10,6 +10,7 @@ import type { EventRow } from "../store/schema.ts";
 import { isUnavailable } from "../store/store.ts";
 import { batchTicket } from "./batches/ticket.ts";
 import { triggerOf } from "./bound-trigger.ts";
+import { originOf, yieldToLiveSlots } from "./cursors/backfill-executions.ts";
 import type { IntakeParts } from "./parts.ts";
 import { eventScope } from "./prepare.ts";
 import { startOfEvent } from "./starts.ts";
@@ -35,12 +36,14 @@ async function release(parts: IntakeParts, event: EventRow): Promise<Change> {
   try {
     const flow = await flowFor(parts, event);
     const trigger = triggerOf(flow, event.triggerId);
+    const origin = originOf(event);
     if (trigger?.batch) {
       const ticket = await batchTicket(trigger.batch, eventScope(parts, flow, trigger, parseJson(event.data) as Data));
       const joiner = { flow: flow.key, triggerId: trigger.id, revision: flow.revision, eventId: event.id };
-      return { kind: "batchHeld", ...joiner, size: event.data.length, ticket };
+      return { kind: "batchHeld", ...joiner, size: event.data.length, ticket: { ...ticket, origin } };
     }
     const start = await startOfEvent(parts, flow, event, "Held while the trigger was paused.");
+    if (origin && trigger) yieldToLiveSlots(start.execution, flow, trigger);
     return { ...start, event: { ...start.event, onlyIf: "HELD" } };
   } catch (error) {
     if (isUnavailable(error)) throw error;

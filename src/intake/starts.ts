@@ -8,6 +8,7 @@ import { alertNotice, type Notify } from "../store/rules/notices.ts";
 import type { Start, Started } from "../store/rules/start.ts";
 import type { EventRow } from "../store/schema.ts";
 import { triggerOf } from "./bound-trigger.ts";
+import { backfillParticulars, originOf } from "./cursors/backfill-executions.ts";
 import { reopening } from "./cursors/settle.ts";
 import type { IntakeParts } from "./parts.ts";
 import { planStoredEvent } from "./plan-stored-event.ts";
@@ -77,12 +78,14 @@ export async function replayEvent(parts: IntakeParts, event: EventRow, particula
 export async function startOfEvent(
   parts: IntakeParts,
   flow: Flow,
-  { id, triggerId, data }: EventRow,
+  event: EventRow,
   reason: string,
   particulars?: Particulars,
 ): Promise<Start & Required<Pick<Start, "event">>> {
-  const trigger = triggerOf(flow, triggerId);
-  const { execution } = await planStoredEvent(parts, flow, trigger, data, particulars);
+  const { id, triggerId, data } = event;
+  const origin = originOf(event);
+  const given = origin ? { ...backfillParticulars(origin), ...particulars } : particulars;
+  const { execution } = await planStoredEvent(parts, flow, triggerOf(flow, triggerId), data, given);
   return { kind: "start", flow: flow.key, execution, event: { id, triggerId, reason } };
 }
 

@@ -24,6 +24,8 @@ export interface EventRow {
   reason: string | null;
   executionId: string | null;
   subject: string | null;
+  /** JSON of `BackfillOrigin`, for a backfill's slot or batch. */
+  origin: string | null;
   /** JSON, as the trigger emitted it. */
   data: string;
 }
@@ -41,6 +43,7 @@ export const events: Table<EventRow, "id"> = {
     reason: "text?",
     executionId: "text?",
     subject: "text?",
+    origin: "text?",
     data: "text",
   },
   // Nearly every event is STARTED and so needs no index to be found by outcome.

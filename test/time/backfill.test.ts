@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { stores } from "../support/service.ts";
 import { scheduled, timeService, windowed } from "./support.ts";
 
@@ -161,6 +161,49 @@ describe.each(stores)("a backfill on $name", (store) => {
       downstream: true,
     });
     expect(service.times().slice(10)).toEqual(["01:00", "04:00", "07:00"]);
+  });
+
+  it.each([{}, { batch: { size: 1, maxWait: "PT1H" } }])(
+    "keeps its inputs and labels for a slot that a pause holds, and for its replay, with %j",
+    async (keys) => {
+      await using service = await timeService(store, "2030-01-01T06:30:00Z");
+      const inputs = [{ id: "mode", type: "STRING" }];
+      const tasks = [{ id: "noop", type: "core.debug.Return", format: "ok" }];
+      await service.load(scheduled({ cron: "0 * * * *", inputs: { mode: "live" }, ...keys }, { inputs, tasks }));
+      const trigger = { flow: "test/flow", triggerId: "time" };
+      const { store: live } = service.service;
+      const commit = live.commit.bind(live);
+      const pauseInTheSameInstant = vi.spyOn(live, "commit").mockImplementation((change, options) => {
+        if (change.kind === "admit" && change.events.length > 0) {
+          void commit({ kind: "setPaused", ...trigger, because: "A test paused it." });
+        }
+        return commit(change, options);
+      });
+
+      const given = { inputs: { mode: "again" }, labels: { why: "fix" } };
+      await service.ask("POST ./backfill", { start: "2030-01-01 05:00", end: "2030-01-01 05:00", ...given });
+      expect(await service.events()).toMatchObject([{ outcome: "HELD" }]);
+      pauseInTheSameInstant.mockRestore();
+      await service.ask("POST ./resume", {});
+      await expect.poll(() => service.states()).toEqual(["SUCCESS"]);
+      const [first] = await service.executions();
+      const { body: replay } = await service.ask(`POST /executions/${first.id}/replay`, {});
+
+      expect(await service.finished(first.id)).toMatchObject(given);
+      expect(await service.finished(replay.id)).toMatchObject(given);
+    },
+  );
+
+  it("stores a SECRET input encrypted", async () => {
+    await using service = await timeService(store, "2030-01-01T06:30:00Z");
+    const inputs = [{ id: "pin", type: "SECRET", required: false }];
+    const tasks = [{ id: "size", type: "core.debug.Return", format: "{{ inputs.pin | length }}" }];
+    await service.load(scheduled({ cron: "0 * * * *" }, { inputs, tasks }));
+    await service.ask("POST ./backfill", { start: "2030-01-01 06:00", inputs: { pin: "correct horse" } });
+
+    const [{ id }] = await service.executions();
+    expect((await service.finished(id)).task("size")?.outputs).toEqual({ value: "13" });
+    expect(JSON.stringify([await service.query("SELECT * FROM jobs"), await service.events()])).not.toContain("horse");
   });
 
   it("is started, paused and deleted by Kestra's routes, with its inputs and labels", async () => {

@@ -3,6 +3,7 @@ import { findBatchQueue, frontOfQueue, membersIn, type Place, type Stretch } fro
 import type { BatchQueueRow } from "../../store/batches/tables.ts";
 import type { Change } from "../../store/rules/index.ts";
 import { triggerOf } from "../bound-trigger.ts";
+import { originOf } from "../cursors/backfill-executions.ts";
 import { handOver } from "../cursors/settle.ts";
 import type { IntakeParts } from "../parts.ts";
 import { type ClosedBatch, closingOf, findCompletion, type Gathering } from "./closing.ts";
@@ -36,8 +37,7 @@ async function gatheringOf(parts: IntakeParts, queue: BatchQueueRow): Promise<Ga
   const flow = isCurrent ? current : await parts.flows.revision(queue.flow, queue.revision);
   const trigger = triggerOf(flow, queue.triggerId);
   if (!trigger?.batch) throw new Error(`Revision ${queue.revision} of ${queue.flow} gathers no batches.`);
-  const origin = queue.origin === null ? undefined : JSON.parse(queue.origin);
-  return { parts, flow, trigger, batching: trigger.batch, key: queue.key, origin };
+  return { parts, flow, trigger, batching: trigger.batch, key: queue.key, origin: originOf(queue) };
 }
 
 function cutOf({ parts: { host }, batching }: Gathering, places: Place[]): Cut {

@@ -8,7 +8,7 @@ import { describeError } from "../../model/problem.ts";
 import type { Data } from "../../model/value.ts";
 import type { CloseBatch } from "../../store/batches/close.ts";
 import type { Member, Stretch } from "../../store/batches/queries.ts";
-import type { BatchOrigin } from "../../store/batches/tables.ts";
+import type { BackfillOrigin } from "../../store/batches/tables.ts";
 import { alertNotice } from "../../store/rules/notices.ts";
 import { isUnavailable } from "../../store/store.ts";
 import { backfillParticulars, yieldToLiveSlots } from "../cursors/backfill-executions.ts";
@@ -22,7 +22,7 @@ export interface Gathering {
   trigger: Trigger;
   batching: Batching;
   key: string;
-  origin: BatchOrigin | undefined;
+  origin: BackfillOrigin | undefined;
 }
 
 export interface ClosedBatch {
@@ -66,7 +66,13 @@ export async function closingOf(gathering: Gathering, batch: ClosedBatch): Promi
   if (members.length === 0) return closing;
 
   const data = batchJson(key, closedBy, members);
-  const event = { id: newId(parts.host.clock.now()), revision: flow.revision, triggerId: trigger.id, data };
+  const event = {
+    id: newId(parts.host.clock.now()),
+    revision: flow.revision,
+    triggerId: trigger.id,
+    origin: origin ? JSON.stringify(origin) : null,
+    data,
+  };
   const name = `batch of ${members.length}${key === "" ? "" : ` with the key ${JSON.stringify(key)}`}`;
   const refused = (outcome: "FILTERED" | "INVALID", reason: string): CloseBatch => ({
     ...closing,

@@ -3,11 +3,15 @@ import { triggerGateId } from "../../flow/gates.ts";
 import type { NewExecution, Particulars } from "../../model/execution.ts";
 import { parseJson } from "../../model/json.ts";
 import type { Data } from "../../model/value.ts";
-import type { BatchOrigin } from "../../store/batches/tables.ts";
+import type { BackfillOrigin } from "../../store/batches/tables.ts";
 
 const BACKFILL_PRIORITY = 1;
 
-export function backfillParticulars({ id, inputs, labels }: BatchOrigin): Particulars {
+export function originOf({ origin }: { origin: string | null }): BackfillOrigin | undefined {
+  return origin === null ? undefined : JSON.parse(origin);
+}
+
+export function backfillParticulars({ id, inputs, labels }: BackfillOrigin): Particulars {
   return {
     inputs: inputs === undefined ? undefined : (parseJson(inputs) as Data),
     labels: { ...labels, "system.backfill": id },

@@ -1,5 +1,6 @@
 import { firstSlots } from "../../calendar/timeline.ts";
 import { countSlots, dueThrough, slotsCoveredBy, snapped } from "../../calendar/timetable.ts";
+import { sealSecrets } from "../../flow/inputs/secrets.ts";
 import { type BatchMember, batchJson } from "../../model/batch.ts";
 import type { Labels } from "../../model/execution.ts";
 import { newId } from "../../model/ids.ts";
@@ -82,6 +83,8 @@ export async function startBackfills(
   parts.checkRoom();
   await refuseTooMany(parts, first.series);
   await refuseBadInputs(parts, first, request);
+  const { flow } = first.series;
+  const inputs = request.inputs && sealSecrets(request.inputs, flow.secrets.inputs, parts.surroundings.functions(flow));
 
   const started = plans.map(({ series, ranges, total, rerun }) => {
     const backfill: Backfill = {
@@ -90,7 +93,7 @@ export async function startBackfills(
       pending: ranges,
       range: { from: ranges[0]?.from ?? 0, to: ranges.at(-1)?.to ?? 0 },
       concurrency: request.concurrency,
-      inputs: request.inputs && series.id === first.series.id ? toJson(request.inputs) : undefined,
+      inputs: inputs && series.id === first.series.id ? toJson(inputs) : undefined,
       labels: request.labels,
       total,
       taken: 0,

@@ -143,7 +143,9 @@ export class Step {
     const prepared = await prepareEvent(parts, series, event, backfillParticulars(backfill));
     const { execution, batch } = prepared.event;
     if (execution) yieldToLiveSlots(execution, series.flow, series.trigger);
-    if (batch) batch.origin = { id: backfill.id, inputs: backfill.inputs, labels: backfill.labels };
+    const origin = { id: backfill.id, inputs: backfill.inputs, labels: backfill.labels };
+    if (batch) batch.origin = origin;
+    prepared.event.origin = JSON.stringify(origin);
     return prepared;
   }
 

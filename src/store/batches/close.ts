@@ -14,7 +14,7 @@ export interface CloseBatch {
   /** How many stored events it was planned for. If one has left since, nothing happens and the job plans it again. */
   storedEvents: number;
   /** The batch as an event. Absent when all of its members have left. */
-  event?: Pick<EventRow, "id" | "revision" | "triggerId" | "outcome" | "reason" | "data">;
+  event?: Pick<EventRow, "id" | "revision" | "triggerId" | "outcome" | "reason" | "origin" | "data">;
   /** Either what it runs, or what its members are told. */
   execution?: NewExecution;
   refusal?: { outcome: Outcome; reason: string };

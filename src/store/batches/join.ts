@@ -5,7 +5,7 @@ import { type EventRow, events } from "../schema.ts";
 import type { Work } from "../work.ts";
 import {
   BATCH_JOB,
-  type BatchOrigin,
+  type BackfillOrigin,
   type BatchPlaceRow,
   type BatchQueueRow,
   batchPlaces,
@@ -17,7 +17,7 @@ export const BATCHED_REASON = "It waits for a batch.";
 /** Which batch an event joins, and when that batch's job next has to look. */
 export interface BatchTicket {
   key: string;
-  origin?: BatchOrigin;
+  origin?: BackfillOrigin;
   /** Once this many events wait. */
   lookAtCount: number;
   /** So many milliseconds after the first. */

@@ -69,6 +69,7 @@ function rowOf({ flow, revision, triggerId }: AdmitParcels, { id, data, sizes }:
     reason,
     executionId: null,
     subject: null,
+    origin: null,
     data,
   };
 }

@@ -8,8 +8,8 @@ export const BATCH_JOB = "batch";
 /** A parcel at the edge of two batches is read for each, so it is best small beside a batch. */
 export const MOST_IN_PARCEL = 250;
 
-/** The backfill whose slots these are. They are gathered apart, since their executions get its inputs and labels. */
-export interface BatchOrigin {
+/** The backfill that an event came from. Its executions get these inputs and labels, so it is batched apart. */
+export interface BackfillOrigin {
   id: string;
   /** JSON. */
   inputs?: string;
@@ -24,7 +24,7 @@ export interface BatchQueueRow {
   /** Of the flow, when the last event joined. */
   revision: number;
   key: string;
-  /** JSON of `BatchOrigin`, for a backfill's queue. */
+  /** JSON of `BackfillOrigin`, for a backfill's queue. */
   origin: string | null;
   /** They have the places just before `nextPlace`. */
   waiting: number;

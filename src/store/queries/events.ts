@@ -41,7 +41,7 @@ export async function unstartedEvents(read: Reader, ids: string[]): Promise<Even
   );
 }
 
-export type BriefEvent = Omit<EventRow, "data">;
+export type BriefEvent = Omit<EventRow, "origin" | "data">;
 
 /** In the order of `ids`. */
 export function briefEvents(read: Reader, ids: string[]): Promise<BriefEvent[]> {

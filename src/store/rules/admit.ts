@@ -19,6 +19,8 @@ const NAME_TOO_LONG = `Its name is over ${MAX_INDEXED_BYTES} bytes, too long to 
 export interface NewEvent {
   id: string;
   subject?: string;
+  /** JSON of `BackfillOrigin`. */
+  origin?: string;
   /** JSON. */
   data: string;
   identities?: Identity[];
@@ -190,6 +192,7 @@ function rowOf({ change, event, result }: Arrival, receivedAt: number): EventRow
     reason: result.reason ?? null,
     executionId: result.executionId ?? null,
     subject: indexable(event.subject),
+    origin: event.origin ?? null,
     data: event.data,
   };
 }
