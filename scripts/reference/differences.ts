@@ -94,14 +94,8 @@ export const DIFFERENCES: Difference[] = [
   {
     where: "`core.flow.ForEachItem`",
     kestra: "Shows as three task runs, `<id>_split`, `<id>_items` and `<id>_merge`, each with outputs.",
-    tripline: "One task run. Read `outputs.<id>.subflowOutputs`, a row file with each batch's flow outputs.",
-    why: "The other ids are in no flow file, so nothing could check them.",
-  },
-  {
-    where: "A SECRET input in `onResume`",
-    kestra: "Allowed.",
-    tripline: "Refused at load.",
-    why: "It would become a task's output, and those are stored unencrypted.",
+    tripline: "One task run, whose outputs can also be read under those three names.",
+    why: "The flow's file has one task.",
   },
   {
     where: "`core.execution.PurgeExecutions` with `purgeLog: false`",
