@@ -42,7 +42,7 @@ async function sweep(): Promise<Result[]> {
         const began = performance.now();
         for (const each of group.cases) {
           if (!only.test(labelOf(each)) || (each.storeless && store !== stores[0])) continue;
-          const outcome = await measure(each, stage, group);
+          const outcome = await measure(each, stage, group.rounds);
           results.push({ group: group.name, label: labelOf(each), store: store.name, size: size.name, ...outcome });
         }
         console.error(

@@ -23,8 +23,6 @@ export interface Group {
   name: string;
   /** The best of these counts. */
   rounds: number;
-  /** A round that takes longer is not repeated, since what it spent on warming up no longer matters. */
-  enoughMs?: number;
   cases: Case[];
 }
 
@@ -36,6 +34,9 @@ export interface Figures {
   /** The longest that the service's event loop stood still. */
   stallMs: number;
 }
+
+/** Past this, what a first round spends on warming up no longer matters. */
+const LONG_ENOUGH_MS = 500;
 
 /** Cases from a table whose keys are `subject` or `subject, variant`. */
 export function casesOf<Row>(
@@ -50,16 +51,12 @@ export function casesOf<Row>(
 
 export const labelOf = ({ subject, variant }: Case): string => (variant ? `${subject}, ${variant}` : subject);
 
-export async function measure(
-  each: Case,
-  stage: Stage,
-  { rounds, enoughMs = 500 }: Group,
-): Promise<Figures | { error: string }> {
+export async function measure(each: Case, stage: Stage, rounds: number): Promise<Figures | { error: string }> {
   const all: Figures[] = [];
   const least = (figure: keyof Figures): number => Math.min(...all.map((figures) => figures[figure]));
   try {
     do all.push(await measureOnce(await each.prepare(stage), stage));
-    while (all.length < rounds && least("ms") < enoughMs);
+    while (all.length < rounds && least("ms") < LONG_ENOUGH_MS);
   } catch (error) {
     return { error: String(error).slice(0, 400) };
   }

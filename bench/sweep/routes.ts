@@ -180,7 +180,6 @@ export function exchangeTrial(stage: Stage, operationId: string, given: Given): 
 
 export const routes: Group = {
   name: "routes",
-  rounds: 3,
-  enoughMs: 100,
+  rounds: 2,
   cases: casesOf(ROWS, async (stage, row, operationId) => exchangeTrial(stage, operationId, await row(stage))),
 };

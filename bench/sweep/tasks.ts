@@ -225,4 +225,4 @@ export async function taskTrial(stage: Stage, row: TaskRow, type: string): Promi
   };
 }
 
-export const tasks: Group = { name: "tasks", rounds: 2, enoughMs: 200, cases: casesOf(ROWS, taskTrial) };
+export const tasks: Group = { name: "tasks", rounds: 2, cases: casesOf(ROWS, taskTrial) };
