@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Labels } from "../model/execution.ts";
 import type { FinalState } from "../model/states.ts";
+import type { Vault } from "../model/template.ts";
 import type { Data, MaybePromise, Value } from "../model/value.ts";
 import type { Definition } from "./definition.ts";
 import type { ChildTask, InputForm } from "./fields.ts";
@@ -55,6 +56,8 @@ export interface ControlContext<Config> extends StepContext<Config> {
   readonly startedAt: number;
   /** The extra names that the controls around this one gave it. */
   readonly variables: Data | undefined;
+  /** For a secret of the control's own that it keeps with `once`. */
+  readonly vault: Vault;
   /** What `once` has kept under this name, if it has been reached. */
   recall<T extends Value>(name: string): T | undefined;
   /** Runs tasks in order, stopping after one that fails, and gives the worst state. */

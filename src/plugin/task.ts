@@ -27,6 +27,8 @@ export interface StepContext<Config> {
   readonly info: TaskRunInfo;
   readonly host: Host;
   readonly files: TaskFiles;
+  /** Aborts on a kill, a lost lease, or a task's timeout. The runner waits for `run` to settle before it retries. */
+  readonly signal: AbortSignal;
   /** Secrets are masked, and the log is cut at its limit, by the runner. */
   log(level: LogLevel, message: string): void;
   /**
@@ -39,8 +41,6 @@ export interface StepContext<Config> {
 }
 
 export interface TaskContext<Config> extends StepContext<Config> {
-  /** Aborts on timeout, kill or a lost lease. The runner waits for `run` to settle before it retries. */
-  readonly signal: AbortSignal;
   /** The same news as `signal`, without the cost of making one. */
   onAbort(listener: (reason: Error) => void): void;
   readonly kv: KeyValues;

@@ -3,6 +3,7 @@ import { attemptCount, type Labels } from "../model/execution.ts";
 import type { KeyValues } from "../model/key-value.ts";
 import type { LogLevel } from "../model/log.ts";
 import type { FinalState } from "../model/states.ts";
+import type { Vault } from "../model/template.ts";
 import type { Data, MaybePromise, Value } from "../model/value.ts";
 import type { Branch, ControlContext, SubflowRequest, SubflowResult, Wait } from "../plugin/control.ts";
 import type { ChildTask } from "../plugin/fields.ts";
@@ -57,6 +58,10 @@ abstract class Context implements StepContext<Config> {
     return taskFiles(this.step.execution, `tasks/${this.step.path}`, () => this.abort.signal);
   }
 
+  get signal(): AbortSignal {
+    return this.abort.signal;
+  }
+
   get log(): (level: LogLevel, message: string) => void {
     return (level, message) => this.step.log(level, message);
   }
@@ -87,10 +92,6 @@ abstract class Context implements StepContext<Config> {
 }
 
 export class LeafContext extends Context implements TaskContext<Config> {
-  get signal(): AbortSignal {
-    return this.abort.signal;
-  }
-
   get onAbort(): (listener: (reason: Error) => void) => void {
     return (listener) => this.abort.listen(listener);
   }
@@ -129,6 +130,10 @@ export class ContainerContext extends Context implements ControlContext<Config> 
     private readonly deadline: Deadline | undefined,
   ) {
     super(step, config, step.execution.abort);
+  }
+
+  get vault(): Vault {
+    return this.step.execution.secrets.vault;
   }
 
   get recall(): <T extends Value>(name: string) => T | undefined {

@@ -8,7 +8,7 @@ import type { Execution } from "./execution.ts";
 
 /** Keeps the service's secrets, and those that only this execution has, out of its log and its stored journal. */
 export class Secrets implements Masker {
-  private readonly vault: Vault;
+  readonly vault: Vault;
   /** Apart from the service's masker, where they would pile up. */
   private own: ReturnType<typeof createMasker> | undefined;
   private readonly learned = new Set<string>();

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { manualClock } from "../support/clock.ts";
@@ -16,10 +16,10 @@ const sharedRoot = (service: TestService) => join(service.settings.data, "script
 const savedChanges = ({ settings }: TestService) =>
   readdirSync(settings.data, { recursive: true }).filter((path) => path.includes(".tar"));
 
-async function interrupted(whileDown: (service: TestService) => void, beforeHold: object[] = []) {
+async function interrupted(whileDown: (service: TestService) => void, beforeHold: object[] = [], alsoFirst = "true") {
   const { plugin, calls } = probe();
   const children = [
-    shell("echo first >> story", { id: "first" }),
+    shell(["echo first >> story", alsoFirst], { id: "first" }),
     {
       id: "nested",
       type: "core.flow.Sequential",
@@ -63,6 +63,34 @@ describe("WorkingDirectory", () => {
     expect([story, task("first").attempts.length]).toEqual(["given\nfirst\nin\nlast\n", 1]);
     expect(taskRuns.filter(({ endedAt }) => endedAt === undefined)).toEqual([]);
     expect(messages).toEqual([expect.stringContaining('"nested" runs again')]);
+  });
+
+  it("keeps nothing that a script wrote readable in storage", async () => {
+    let stored = "";
+    const readCopyAndLoseFolder = (service: TestService) => {
+      stored = readFileSync(join(service.settings.data, String(savedChanges(service)[0])), "latin1");
+      loseFolder(service);
+    };
+    const { story } = await interrupted(readCopyAndLoseFolder, [], "echo password=hunter2 > .netrc");
+    expect(stored.length).toBeGreaterThan(1024);
+    expect(stored).not.toMatch(/hunter2|netrc/);
+    expect(story).toBe("given\nfirst\nlast\n");
+  });
+
+  it("makes a lost folder again with a file of several megabytes whole", async () => {
+    const { story } = await interrupted(loseFolder, [], "seq 500000 >> story");
+    const numbers = Array.from({ length: 500_000 }, (_, index) => index + 1).join("\n");
+    expect(story === `given\nfirst\n${numbers}\nlast\n`).toBe(true);
+  });
+
+  it.each([
+    { folder: "kept", whileDown: () => {}, attempts: 1 },
+    { folder: "lost", whileDown: loseFolder, attempts: 2 },
+  ])("goes on when its changes cannot be copied and the folder is $folder", async ({ whileDown, attempts }) => {
+    const nameInLatin1 = `touch "$(printf 'caf\\351')"`;
+    const { story, task, messages } = await interrupted(whileDown, [], nameInLatin1);
+    expect([story, task("first").attempts.length]).toEqual(["given\nfirst\nlast\n", attempts]);
+    expect(messages[0]).toContain('could not be copied to storage. If it is lost, the tasks from "first" on run again');
   });
 
   it("makes a lost folder with its links, modes and times, and without what was removed", async () => {

@@ -1,10 +1,19 @@
 // What has changed in a folder since an earlier look, as a tar from which the same changes can be made elsewhere.
-import { createReadStream, createWriteStream, type Stats } from "node:fs";
-import { chmod, lstat, mkdir, readdir, readlink, rm, symlink, utimes } from "node:fs/promises";
+import {
+  createReadStream,
+  createWriteStream,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  type Stats,
+} from "node:fs";
+import { chmod, lstat, mkdir, rm, symlink, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Pack } from "tar-stream";
 import { OWN_PREFIX } from "./collect.ts";
 import { FINDINGS } from "./shared-data.ts";
@@ -13,6 +22,10 @@ import { vacate } from "./stage.ts";
 /** The tar's first entry: the paths that are gone, as JSON. */
 const REMOVED = `${OWN_PREFIX}removed`;
 const OWNER_MAY_ALL = 0o700;
+
+// A trip through the thread pool costs many times what a look at a small local file does, so those are synchronous.
+const LOOKS_PER_TURN = 1000;
+const LARGEST_READ_AT_ONCE = 1024 * 1024;
 
 /** Each path below a folder, after its parents, with a text that differs once its file does. */
 export type Stamps = [path: string, stamp: string][];
@@ -26,13 +39,13 @@ export async function stampsOf(folder: string): Promise<Stamps> {
   const stamps: Stamps = [];
   const prefixes = [""];
   for (const prefix of prefixes) {
-    const paths = (await readdir(join(folder, prefix))).map((name) => prefix + name);
-    // The rest of Tripline's own files served one script only.
-    const wanted = paths.filter((path) => !path.startsWith(OWN_PREFIX) || path === FINDINGS);
-    const found = await Promise.all(wanted.map(async (path) => ({ path, stats: await lstat(join(folder, path)) })));
-    for (const { path, stats } of found) {
-      stamps.push([path, stampOf(stats)]);
+    for (const name of readdirSync(join(folder, prefix))) {
+      const path = prefix + name;
+      // The rest of Tripline's own files served one script only.
+      if (path.startsWith(OWN_PREFIX) && path !== FINDINGS) continue;
+      const stats = lstatSync(join(folder, path));
       if (stats.isDirectory()) prefixes.push(`${path}/`);
+      if (stamps.push([path, stampOf(stats)]) % LOOKS_PER_TURN === 0) await nextTurn();
     }
   }
   return stamps;
@@ -61,19 +74,25 @@ export async function* packChanges(folder: string, changes: Changes): AsyncGener
 }
 
 async function addEntries(tar: Pack, folder: string, { changed, removed }: Changes): Promise<void> {
-  // A failure ends the tar as well, where its reader meets it.
-  const ignore = (): void => {};
-  tar.entry({ name: REMOVED }, JSON.stringify(removed)).on("error", ignore);
+  const add = (header: Parameters<Pack["entry"]>[0], content: Buffer | string = ""): Promise<void> =>
+    new Promise((resolve, reject) => {
+      tar.entry(header, content, (error) => (error ? reject(error) : resolve())).on("error", reject);
+    });
+
+  await add({ name: REMOVED }, JSON.stringify(removed));
   for (const name of changed) {
     const path = join(folder, name);
-    const stats = await lstat(path);
+    const stats = lstatSync(path);
     const header = { name, mode: stats.mode, mtime: stats.mtime };
-    if (stats.isFile()) {
-      await pipeline(createReadStream(path), tar.entry({ ...header, size: stats.size }) as unknown as Writable);
-    } else if (stats.isDirectory()) {
-      tar.entry({ ...header, type: "directory" }).on("error", ignore);
+    if (stats.isDirectory()) {
+      await add({ ...header, type: "directory" });
     } else if (stats.isSymbolicLink()) {
-      tar.entry({ ...header, type: "symlink", linkname: await readlink(path) }).on("error", ignore);
+      await add({ ...header, type: "symlink", linkname: readlinkSync(path) });
+    } else if (stats.size > LARGEST_READ_AT_ONCE) {
+      const content = createReadStream(path, { highWaterMark: LARGEST_READ_AT_ONCE });
+      await pipeline(content, tar.entry({ ...header, size: stats.size }) as unknown as Writable);
+    } else if (stats.isFile()) {
+      await add(header, readFileSync(path));
     }
   }
 }

@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { StepContext } from "../../../plugin/task.ts";
+import type { ControlContext } from "../../../plugin/control.ts";
 import { GivenData } from "../output/given-data.ts";
 import { applyChanges, changesBetween, packChanges, type Stamps, stampsOf } from "./changes.ts";
 import { OWN_PREFIX } from "./collect.ts";
+import { type EncryptedFile, readEncrypted, writeEncrypted } from "./encrypted-files.ts";
 import type { FileConfig } from "./file-fields.ts";
 import { createLayout, discard } from "./layout.ts";
 import { recordDataGiven } from "./shared-data.ts";
@@ -15,8 +16,8 @@ const BOOT_ID = "/proc/sys/kernel/random/boot_id";
 /** Among the execution's files. */
 const SAVED_FOLDER = `${OWN_PREFIX}saved`;
 
-/** The URI of the changes that one child made to the folder, or null if it made none. */
-export type Saved = string | null;
+/** The changes that one child made to the folder, or null if it made none. */
+export type Saved = EncryptedFile | null;
 
 /** A WorkingDirectory's folder, which can be made again on any node from its input files and its saved changes. */
 export class SharedFolder {
@@ -25,7 +26,7 @@ export class SharedFolder {
   private readonly home: string;
 
   constructor(
-    private readonly context: StepContext<FileConfig>,
+    private readonly context: ControlContext<FileConfig>,
     id: string,
   ) {
     this.home = join(context.host.shared(createLayout).shared, id);
@@ -46,7 +47,7 @@ export class SharedFolder {
     const given = new GivenData();
     await stageFiles({ context, folder: path, given });
     await recordDataGiven(path, given, copy);
-    for (const uri of saved) if (uri) await applyChanges(path, await context.files.read(uri));
+    for (const changes of saved) if (changes) await applyChanges(path, await readEncrypted(context, changes));
     await this.stamp(saved.length);
     await writeFile(this.markerOf(copy), "");
     return copy;
@@ -57,9 +58,7 @@ export class SharedFolder {
     const before = JSON.parse(await readFile(this.stampsFile(position), "utf8")) as Stamps;
     const changes = changesBetween(before, await this.stamp(position + 1));
     if (changes.changed.length + changes.removed.length === 0) return null;
-    // Whoever knows the URI of an execution's file may download it, and nothing shows this one.
-    const name = `${SAVED_FOLDER}/${randomUUID()}.tar`;
-    return (await this.context.files.write(name, packChanges(this.path, changes))).uri;
+    return writeEncrypted(this.context, `${SAVED_FOLDER}/${randomUUID()}.tar`, packChanges(this.path, changes));
   }
 
   async discard(): Promise<void> {

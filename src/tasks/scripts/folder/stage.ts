@@ -15,7 +15,7 @@ const LONE_URI = /^\s*(kestra:\/\/\S+)\s*$/;
 
 /** A script's or a WorkingDirectory's folder, while it is being filled. */
 export interface Stage {
-  readonly context: StepContext<FileConfig> & { readonly signal?: AbortSignal };
+  readonly context: StepContext<FileConfig>;
   readonly folder: string;
   readonly given: GivenData;
 }
@@ -41,13 +41,13 @@ export async function copyStoredFile({ context, given }: Stage, uri: string, pat
 }
 
 /** A script that is given a gzipped file may well print what is in it. */
-async function addUnzipped(given: GivenData, path: string, signal: AbortSignal | undefined): Promise<void> {
+async function addUnzipped(given: GivenData, path: string, signal: AbortSignal): Promise<void> {
   const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
   try {
     await pipeline(createReadStream(path), createGunzip(), (chunks) => given.addFile(chunks), nowhere, { signal });
   } catch {
     // Most files are not gzipped.
-    signal?.throwIfAborted();
+    signal.throwIfAborted();
   }
 }
 
