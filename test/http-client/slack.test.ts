@@ -34,6 +34,42 @@ describe("Slack's incoming webhook", () => {
     expect(JSON.parse(requests[0].body)).toEqual({ text });
   });
 
+  const section = (text: string, keys = {}) => ({ type: "section", text: { type: "mrkdwn", text, ...keys } });
+  const NOTE = "{{ trigger.body.note }}";
+
+  it.each([
+    [`{"text": "<!here> ${NOTE}"}`, "<!channel>", { text: "<!here> &lt;!channel&gt;" }],
+    ['{"text": {{ trigger.body.note | toJson }}}', '"<@U1>"', { text: '"&lt;@U1&gt;"' }],
+    [`{"text": ${NOTE}}`, '"\\u003c!channel>"', { text: "&lt;!channel&gt;" }],
+    [`{"text": "<${NOTE}|logs>"}`, "!channel", { text: "&lt;!channel|logs>" }],
+    [`{"text": "<@${NOTE}>"}`, "U1", { text: "<@U1>" }],
+    [`{"blocks": ${NOTE}}`, [section("<!here>")], { blocks: [section("&lt;!here&gt;")] }],
+    [JSON.stringify({ blocks: [section(NOTE)] }), "@here", { blocks: [section("@here", { verbatim: true })] }],
+    [JSON.stringify({ blocks: [section(`@here ${NOTE}`)] }), "hi", { blocks: [section("@here hi")] }],
+    [
+      JSON.stringify({ blocks: [section(NOTE, { type: "plain_text" })] }),
+      "a < b",
+      { blocks: [section("a < b", { type: "plain_text" })] },
+    ],
+    [
+      `{"attachments": [{"fields": [{"value": "${NOTE}"}]}]}`,
+      "<!here>",
+      { attachments: [{ fields: [{ value: "&lt;!here&gt;" }] }] },
+    ],
+    ['{"text": "{{ trigger.body.note | raw }}"}', "<!here>", { text: "<!here>" }],
+    [NOTE, { text: "<!here>" }, { text: "<!here>" }],
+  ])("lets only the author of the payload %s mention anyone, given %j", async (payload, note, expected) => {
+    const { url, requests } = await startHttpServer();
+    await runOnce({ type, url, payload }, { note });
+    expect(JSON.parse(requests[0].body)).toEqual(expected);
+  });
+
+  it("keeps values as text in a messageText that is JSON", async () => {
+    const { url, requests } = await startHttpServer();
+    await runOnce({ type, url, messageText: `{"text": "${NOTE}"}` }, { note: "<!channel>" });
+    expect(JSON.parse(requests[0].body)).toEqual({ text: "&lt;!channel&gt;" });
+  });
+
   it("keeps a value inside the author's link or emphasis", () => {
     const [label, url] = ["a_[1]", "https://example.com/a_(1)"];
 

@@ -9,6 +9,7 @@ import { defineTask } from "../../plugin/task.ts";
 import { TaskError } from "../../plugin/task-error.ts";
 import { badStatus } from "../http/reply.ts";
 import { slackText } from "./markup.ts";
+import { escapePayload } from "./payload.ts";
 
 // Slack takes one message a second, and failures, which it is told of, come in bursts.
 const MOST_TRIES = 10;
@@ -19,7 +20,9 @@ export const slackIncomingWebhook = defineTask({
   summary: "Posts a message to Slack through an incoming webhook.",
   config: z.strictObject({
     url: placed("url", z.string()).describe("The webhook's URL. It is a credential, so keep it in a secret."),
-    payload: placed("json", z.string()).optional().describe("The whole message as JSON. It wins over `messageText`."),
+    payload: deferred(placed("json", z.string()))
+      .optional()
+      .describe("The whole message as JSON. It wins over `messageText`."),
     messageText: deferred(placed(({ messageText }) => (looksLikeJson(messageText) ? "json" : "text"), z.string()))
       .optional()
       .describe("The message's text. Markdown's bold, italics and links are rewritten for Slack."),
@@ -47,7 +50,7 @@ export const slackIncomingWebhook = defineTask({
       url,
       method: "POST",
       contentType: "application/json",
-      body: payload === undefined ? await payloadOf(messageText) : checked(payload),
+      body: payload ? bodyOfPayload(await rendered(payload)) : bodyOfMessage(await rendered(messageText)),
       // Slack redirects a wrong URL to its home page, which would answer 200 and deliver nothing.
       options: { ...options, followRedirects: false },
     };
@@ -63,17 +66,28 @@ export const slackIncomingWebhook = defineTask({
   },
 });
 
-async function payloadOf(render: Deferred<string> | undefined): Promise<string> {
-  const data = new Set<string>();
-  const message = (await render?.(undefined, (text) => data.add(text))) ?? "";
-  const isJson = message.trimStart().startsWith("{") && !jsonFault(message);
-  const isOneValue = [...data].some((text) => text.trim() === message.trim());
-  return isJson && !isOneValue ? message : toJson({ text: slackText(message, data) });
+interface Rendered {
+  text: string;
+  /** The values in it that are not the author's own. */
+  data: string[];
+  isOneValue: boolean;
 }
 
-function checked(payload: string): string {
-  const fault = jsonFault(payload);
-  if (!fault) return payload;
+async function rendered(render: Deferred<string> | undefined): Promise<Rendered> {
+  const data = new Set<string>();
+  const text = (await render?.(undefined, (value) => data.add(value))) ?? "";
+  return { text, data: [...data], isOneValue: [...data].some((value) => value.trim() === text.trim()) };
+}
+
+function bodyOfMessage({ text, data, isOneValue }: Rendered): string {
+  const isJson = text.trimStart().startsWith("{") && !jsonFault(text);
+  return isJson && !isOneValue ? escapePayload(text, data) : toJson({ text: slackText(text, data) });
+}
+
+/** A payload that is one expression is a whole message made elsewhere, and passes through as any such body does. */
+function bodyOfPayload({ text, data, isOneValue }: Rendered): string {
+  const fault = jsonFault(text);
+  if (!fault) return isOneValue ? text : escapePayload(text, data);
   throw new TaskError("slack.bad-payload", {
     problem: `The payload is not valid JSON: ${fault}.`,
     fix: "Mend it, or use messageText for plain text.",
