@@ -5,34 +5,45 @@ import { text } from "node:stream/consumers";
 import { describeError, TriplineError } from "../model/problem.ts";
 import { readFact } from "../store/facts.ts";
 import type { FileStorage } from "../store/files/storage.ts";
-import { countNodes } from "../store/queries/cluster.ts";
 import type { Store } from "../store/store.ts";
 
 const MARKER = "tripline.txt";
 const NOTICE = "Tripline keeps the files of executions and events here.\n";
 
-/** Every node does this before it joins, so a node that finds others but no marker is looking elsewhere. */
+/** A store that has claimed a place before and now finds no marker is looking elsewhere, or at a bare mount point. */
 export async function claimStorage(storage: FileStorage, address: string, store: Store): Promise<void> {
-  const hasPeers = store.shared && (await countNodes(store.read)) > 0;
-  const found = await (hasPeers ? requireMarker : readMarker)(storage, address);
+  const hasClaimed = (await readFact(store.read, "installationId")) !== undefined;
+  if (hasClaimed) await requireMarker(storage, address);
+  const owner = await ownerOf(storage, address);
+  // Read again, since a node that started in the same moment may just have claimed it for this store.
+  if (owner && owner !== (await readFact(store.read, "installationId"))) throw anothersStorage(address);
+
+  // The marker comes first, so that a crash in between leaves no store that refuses its own storage.
+  if (!hasClaimed) await markStorage(storage, address);
   await store.commit({ kind: "noteFact", name: "installationId", value: randomUUID(), existing: "keep" });
-  const ours = `${NOTICE}Installation: ${await readFact(store.read, "installationId")}\n`;
-  if (found !== undefined && found !== NOTICE && found !== ours) throw anothersStorage(address);
-  await writeMarker(storage, address, ours);
+  await writeMarker(storage, address, `${NOTICE}Installation: ${await readFact(store.read, "installationId")}\n`);
 }
 
-export async function requireMarker(storage: FileStorage, address: string): Promise<string> {
-  const found = await readMarker(storage, address);
-  if (found !== undefined) return found;
-  throw new TriplineError("cluster.other-storage", {
-    problem: `The nodes of this database do not keep their files in ${address}, which has no ${MARKER}.`,
-    fix: "Give every node the same --storage, and check that a folder is mounted. To move it, copy all that it holds.",
+export async function requireMarker(storage: FileStorage, address: string): Promise<void> {
+  if ((await readMarker(storage, address)) !== undefined) return;
+  throw new TriplineError("storage.not-ours", {
+    problem: `This store does not keep its files in ${address}, which has no ${MARKER}.`,
+    fix: `Give the same --storage as before, and check that a folder is mounted. To move it, copy all that it holds. If its files are gone for good, put an empty ${MARKER} there.`,
   });
+}
+
+/** The id of the store that has claimed the place, if one has. */
+export async function ownerOf(storage: FileStorage, address: string): Promise<string | undefined> {
+  return /^Installation: (\S+)/m.exec((await readMarker(storage, address)) ?? "")?.[1];
 }
 
 /** Leaves the place for the next service that starts to claim, unless one has already. */
 export async function markStorage(storage: FileStorage, address: string): Promise<void> {
-  await writeMarker(storage, address, (await readMarker(storage, address)) ?? NOTICE);
+  if (!(await ownerOf(storage, address))) await releaseStorage(storage, address);
+}
+
+export function releaseStorage(storage: FileStorage, address: string): Promise<void> {
+  return writeMarker(storage, address, NOTICE);
 }
 
 async function writeMarker(storage: FileStorage, address: string, content: string): Promise<void> {
@@ -54,6 +65,6 @@ function unusable(address: string): (cause: unknown) => never {
 function anothersStorage(address: string): TriplineError {
   return new TriplineError("storage.in-use", {
     problem: `${address} holds the files of a Tripline with another store, and each would prune the other's.`,
-    fix: `Give this one its own folder or prefix as --storage. If the other is gone for good, delete ${MARKER} there.`,
+    fix: `Give this one its own folder or prefix as --storage. If the other is gone for good, empty ${MARKER} there.`,
   });
 }

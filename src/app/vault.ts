@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { FlowKey } from "../model/execution.ts";
 import { TriplineError } from "../model/problem.ts";
 import { SEALED_PREFIX, type Vault } from "../model/template.ts";
+import type { Reader } from "../store/dialect.ts";
 import { readFact } from "../store/facts.ts";
 import type { Store } from "../store/store.ts";
 import type { Settings } from "./settings.ts";
@@ -24,9 +25,7 @@ type KeySettings = Pick<Settings, "data" | "database" | "token">;
 export function createVaults(settings: KeySettings, env: NodeJS.ProcessEnv, store?: Store): (flow: FlowKey) => Vault {
   let loaded: Buffer | undefined;
   const key = (): Buffer => {
-    loaded ??= createHash("sha256")
-      .update(env.TRIPLINE_ENCRYPTION_KEY || defaultKey(settings))
-      .digest();
+    loaded ??= keyFrom(env.TRIPLINE_ENCRYPTION_KEY || defaultKey(settings));
     return loaded;
   };
 
@@ -59,15 +58,30 @@ export async function refuseOtherTokenAsKey(
 ): Promise<void> {
   if (!store.shared || env.TRIPLINE_ENCRYPTION_KEY) return;
   const sample = await readFact(store.read, "keySample");
+  if (!sample || opens(sample, defaultKey(settings))) return;
+  throw new TriplineError("secret.other-key", {
+    problem: "The database holds encrypted values, and this TRIPLINE_TOKEN is not the key that they were made with.",
+    fix: "Set TRIPLINE_ENCRYPTION_KEY to the earlier key, or to the earlier token if there was none. Any other gives those values up.",
+  });
+}
+
+/** The token, if the store's values are encrypted with it. */
+export async function tokenAsKey({ token }: KeySettings, read: Reader): Promise<string | undefined> {
+  const sample = await readFact(read, "keySample");
+  return sample && token && opens(sample, token) ? token : undefined;
+}
+
+function opens(sample: string, secret: string): boolean {
   try {
-    if (sample) createVaults(settings, env)(SAMPLE_OWNER).open(sample);
-  } catch (cause) {
-    throw new TriplineError("secret.other-key", {
-      problem: "The database holds encrypted values, and this TRIPLINE_TOKEN is not the key that they were made with.",
-      fix: "Set TRIPLINE_ENCRYPTION_KEY to the earlier key, or to the earlier token if there was none. Any other gives those values up.",
-      cause,
-    });
+    decrypt(sample, keyFrom(secret), SAMPLE_OWNER);
+    return true;
+  } catch {
+    return false;
   }
+}
+
+function keyFrom(secret: string): Buffer {
+  return createHash("sha256").update(secret).digest();
 }
 
 function encrypt(text: string, key: Buffer, flow: FlowKey): string {

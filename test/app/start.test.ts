@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { scratchFolder } from "../support/scratch.ts";
@@ -16,6 +16,17 @@ describe.each(stores)("a service on $name", (store) => {
     await rm(join(settings.storage, "tripline.txt"));
     await using second = await startService({ store, settings });
     expect(second.service.running).toBe(true);
+  });
+
+  it("refuses a storage that is not mounted, until an empty marker says that its files are gone", async () => {
+    await using service = await startService({ store, settings: { storage: scratchFolder() } });
+    service.settings.storage = scratchFolder();
+
+    await expect(service.restart()).rejects.toMatchObject({ code: "storage.not-ours" });
+
+    await writeFile(join(service.settings.storage, "tripline.txt"), "");
+    await service.start();
+    expect(service.service.running).toBe(true);
   });
 });
 

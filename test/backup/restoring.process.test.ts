@@ -174,6 +174,37 @@ it.skipIf(await lacks("postgres"))("hands over the key on a move, and leaves the
   expect(await readFile(join(place.data, "encryption.key"), "utf8")).toBe("the folder's");
 });
 
+it.skipIf(await lacks("postgres"))("brings along a key that was the nodes' token", async () => {
+  await using old = await startService({ store: postgres, settings: { token: "the nodes' token" } });
+  await old.deploy({ inputs: [{ id: "pin", type: "SECRET" }] });
+  const { inputs } = await old.run({ pin: "12345" });
+  await writeFile(join(old.settings.data, "encryption.key"), "left from before the move");
+  const env = { TRIPLINE_TOKEN: "the nodes' token" };
+  const file = await backUp(old.settings, env);
+
+  const place = await emptyPlace(sqlite);
+  await restore(file, place);
+  await using restored = await startService({ settings: place });
+  expect(restored.service.surroundings.vault("test/flow").open(inputs.pin)).toBe("12345");
+  expect((await restore(file, await emptyPlace(postgres), ["--json"], env)).json().keyToSet).toBeUndefined();
+});
+
+it.each(stores)("inherits the storage of the store that it replaces on $name, and no other's", async (store) => {
+  await using old = await startService();
+  const file = await backUp(old.settings);
+  await using replaced = await startService({ store, settings: { storage: scratchFolder() } });
+  await using other = await startService({ settings: { storage: scratchFolder() } });
+  await replaced.stop();
+
+  await restore(file, replaced.settings, ["--force"]);
+  await replaced.start();
+  await replaced.stop();
+
+  replaced.settings.storage = other.settings.storage;
+  await restore(file, replaced.settings, ["--force"]);
+  await expect(replaced.start()).rejects.toMatchObject({ code: "storage.in-use" });
+});
+
 describe.skipIf(await lacks("minio"))("files", () => {
   it("go from a folder to a bucket and back, whatever their size and name", async () => {
     const files = {

@@ -14,9 +14,10 @@ import { type FileStorage, OWNER_KINDS } from "../../store/files/storage.ts";
 import { FORMAT_VERSION } from "../../store/schema.ts";
 import { tables } from "../../store/tables.ts";
 import { pagesOf, type Snapshot } from "../../store/transfer.ts";
+import type { Settings } from "../settings.ts";
 import { requireMarker } from "../storage-marker.ts";
 import { storageAt } from "../stores.ts";
-import { KEY_FILE } from "../vault.ts";
+import { KEY_FILE, tokenAsKey } from "../vault.ts";
 import { type AddEntry, FILES_AT_ONCE, OWNER_ONLY, SMALL_BYTES, writeArchive } from "./archive.ts";
 import { fileName, MANIFEST, type Manifest, pageName, TOTALS, type Totals } from "./format.ts";
 import { type Installation, openSnapshot, reportOf, withInstallation } from "./installation.ts";
@@ -73,7 +74,7 @@ async function addEverything({ settings, offline }: Installation, add: AddEntry)
       format: FORMAT_VERSION,
       version: VERSION,
       takenAt,
-      encryptionKey: process.env.TRIPLINE_ENCRYPTION_KEY || (await readLocalFile(data, KEY_FILE)),
+      encryptionKey: process.env.TRIPLINE_ENCRYPTION_KEY || (await defaultKeyOf(settings, snapshot)),
       token: await readLocalFile(data, "token"),
     };
     await add(MANIFEST, JSON.stringify(manifest));
@@ -85,6 +86,11 @@ async function addEverything({ settings, offline }: Installation, add: AddEntry)
   for (const kind of OWNER_KINDS) await addFiles(storage, kind, add, totals);
   await add(TOTALS, JSON.stringify(totals));
   return reportOf(settings, takenAt, totals);
+}
+
+/** Nodes on PostgreSQL read no key from the data folder, which may still hold that of an earlier SQLite store. */
+function defaultKeyOf(settings: Settings, { read }: Snapshot): Promise<string | undefined> {
+  return settings.database ? tokenAsKey(settings, read) : readLocalFile(settings.data, KEY_FILE);
 }
 
 async function addTables({ read }: Snapshot, add: AddEntry, totals: Totals): Promise<void> {

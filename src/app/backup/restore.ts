@@ -4,17 +4,18 @@ import type { BackupOptions, RestoreReport } from "../../cli/app.ts";
 import { inParallel } from "../../connectors/in-parallel.ts";
 import { TriplineError } from "../../model/problem.ts";
 import type { Parameters, Transaction } from "../../store/dialect.ts";
+import { readFact } from "../../store/facts.ts";
 import type { FileStorage } from "../../store/files/storage.ts";
 import type { Table } from "../../store/table.ts";
 import { releaseNodes } from "../../store/transfer.ts";
 import type { Settings } from "../settings.ts";
-import { markStorage } from "../storage-marker.ts";
+import { markStorage, ownerOf, releaseStorage } from "../storage-marker.ts";
 import { makeDataFolder, noteStorage, storageAt } from "../stores.ts";
 import { KEY_FILE } from "../vault.ts";
 import { writeDurably } from "../write-durably.ts";
 import { FILES_AT_ONCE, readArchive, SMALL_BYTES } from "./archive.ts";
 import { checkBackup, fileKeyOf, type Manifest, tableOf } from "./format.ts";
-import { openReplacement, reportOf, withInstallation } from "./installation.ts";
+import { openReplacement, openSnapshot, reportOf, withInstallation } from "./installation.ts";
 import { pauseTriggers } from "./paused-triggers.ts";
 
 export function restore(file: string, options: BackupOptions): Promise<RestoreReport> {
@@ -23,6 +24,7 @@ export function restore(file: string, options: BackupOptions): Promise<RestoreRe
     refuseOtherKey(manifest);
 
     await makeDataFolder(settings);
+    const replacedId = options.force && settings.storage !== undefined ? await installationIdOf(settings) : undefined;
     const { transaction, commit, close } = await openReplacement(settings, options.force ?? false);
     try {
       const storage = await storageAt(settings, offline.host, process.env);
@@ -35,7 +37,10 @@ export function restore(file: string, options: BackupOptions): Promise<RestoreRe
       );
       await commit();
 
-      // This comes last, since until the commit the data that was there needed its own key.
+      // This comes last, since until the commit the data that was there needed its own storage and key.
+      if (settings.storage !== undefined && replacedId && replacedId === (await ownerOf(storage, settings.storage))) {
+        await releaseStorage(storage, settings.storage);
+      }
       const keyToSet = await fillDataFolder(settings, manifest);
       return { ...reportOf(settings, manifest.takenAt, totals), unfinished: live?.count ?? 0, triggers, keyToSet };
     } finally {
@@ -44,12 +49,23 @@ export function restore(file: string, options: BackupOptions): Promise<RestoreRe
   });
 }
 
+/** Undefined too for a store that cannot be read, which may be why it is being replaced. */
+async function installationIdOf(settings: Settings): Promise<string | undefined> {
+  try {
+    const { read, close } = await openSnapshot(settings);
+    return await readFact(read, "installationId").finally(close);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Gives the file with the encryption key, if a person has to pass that on. */
 async function fillDataFolder(settings: Settings, { encryptionKey, token }: Manifest): Promise<string | undefined> {
   const { data, database } = settings;
   // Nodes on PostgreSQL read no key from the folder, which may still be that of a SQLite store with its own.
   const keyFile = join(data, database ? `restored-${KEY_FILE}` : KEY_FILE);
-  const needsKey = encryptionKey !== undefined && !process.env.TRIPLINE_ENCRYPTION_KEY;
+  const isAtHand = process.env.TRIPLINE_ENCRYPTION_KEY || (database && settings.token === encryptionKey);
+  const needsKey = encryptionKey !== undefined && !isAtHand;
   if (needsKey) writeDurably(keyFile, `${encryptionKey}\n`);
   if (database) return needsKey ? keyFile : undefined;
 

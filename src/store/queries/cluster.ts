@@ -23,8 +23,3 @@ export async function readOutlook(read: Reader, node: string, atMost: number): P
   const [outlook] = await read.query<Outlook>(OUTLOOK, { node, atMost });
   return outlook as Outlook;
 }
-
-export async function countNodes(read: Reader): Promise<number> {
-  const [row] = await read.query<{ count: number }>("SELECT count(*) AS count FROM nodes");
-  return row?.count ?? 0;
-}
