@@ -3,7 +3,8 @@ import type { RunningJob } from "../jobs/running-job.ts";
 import { parseJson } from "../model/json.ts";
 import { describeError } from "../model/problem.ts";
 import type { Data } from "../model/value.ts";
-import { heldEvents } from "../store/queries/events.ts";
+import { EVENT_BYTES_AT_ONCE, firstWithin } from "../store/pages.ts";
+import { findEvents, heldEvents } from "../store/queries/events.ts";
 import { findTrigger } from "../store/queries/triggers.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { EventRow } from "../store/schema.ts";
@@ -23,12 +24,13 @@ export async function releaseHeldEvents(parts: IntakeParts, job: RunningJob): Pr
   const trigger = { flow: job.flow, triggerId: job.claimed.payload ?? "" };
   const { pausedBecause, holdsBecause } = await findTrigger(read, trigger);
   if (pausedBecause !== null) return job.end();
-  const events = await heldEvents(read, trigger, AT_ONCE);
-  if (events.length === 0 && holdsBecause === null) return job.end();
+  const held = await heldEvents(read, trigger, AT_ONCE);
+  if (held.length === 0 && holdsBecause === null) return job.end();
 
+  const ids = firstWithin(held, EVENT_BYTES_AT_ONCE).map(({ id }) => id);
   const changes: Change[] = [];
-  for (const event of events) changes.push(await release(parts, event));
-  if (events.length < AT_ONCE) changes.push({ kind: "caughtUp", ...trigger });
+  for (const event of await findEvents(read, ids)) changes.push(await release(parts, event));
+  if (ids.length === held.length && held.length < AT_ONCE) changes.push({ kind: "caughtUp", ...trigger });
   return job.sleep(0, { alongside: changes });
 }
 

@@ -5,6 +5,7 @@ import type { RunningJob } from "../jobs/running-job.ts";
 import type { NewExecution, Particulars } from "../model/execution.ts";
 import { parseJson } from "../model/json.ts";
 import { regatingTo } from "../store/gate-limits.ts";
+import { EVENT_BYTES_AT_ONCE, firstWithin } from "../store/pages.ts";
 import type { NewGates } from "../store/rules/limits.ts";
 import type { ExecutionRow } from "../store/schema.ts";
 import { isUnavailable } from "../store/store.ts";
@@ -41,24 +42,37 @@ export async function runRegateJob(parts: IntakeParts, job: RunningJob): Promise
   const progress: Record<number, string> = JSON.parse(job.claimed.payload ?? "{}");
   const after = progress[revision] ?? "";
 
-  const live = await liveExecutionsAfter(parts, flow, after);
+  const { live, areLast } = await liveExecutionsAfter(parts, flow, after);
   const executions: NewGates[] = [];
   for (const execution of live) executions.push(await newGatesOf(parts, flow, execution));
   const regate = { kind: "regate", flow: flow.key, revision, executions } as const;
-  if (live.length < AT_ONCE) return job.sleep(0, { payload: "{}", alongside: [{ ...regate, lastAfter: after }] });
+  if (areLast) return job.sleep(0, { payload: "{}", alongside: [{ ...regate, lastAfter: after }] });
   return job.sleep(0, { payload: JSON.stringify({ [revision]: live.at(-1)?.id }), alongside: [regate] });
 }
 
-function liveExecutionsAfter({ store }: IntakeParts, flow: Flow, after: string): Promise<LiveExecution[]> {
+async function liveExecutionsAfter(
+  { store }: IntakeParts,
+  flow: Flow,
+  after: string,
+): Promise<{ live: LiveExecution[]; areLast: boolean }> {
   const hasKey = flow.concurrency?.key ?? flow.rateLimit?.key;
-  return store.read.query(
-    `SELECT x.id, x.revision, x.triggerId, x.particulars, live.priority,
-       ${hasKey ? "(SELECT data FROM events WHERE events.id = x.eventId)" : "NULL"} AS eventData
+  const ofEvent = (value: string): string =>
+    hasKey ? `(SELECT ${value} FROM events WHERE events.id = x.eventId)` : "NULL";
+  const found = await store.read.query<{ id: string; priority: number; size: number }>(
+    `SELECT x.id, live.priority,
+       coalesce(octet_length(x.particulars), 0) + coalesce(${ofEvent("octet_length(data)")}, 0) AS size
      FROM (
        SELECT id, priority FROM jobs WHERE id > :after AND flow = :flow AND kind = 'execution' ORDER BY id LIMIT ${AT_ONCE}
      ) AS live JOIN executions x ON x.id = live.id ORDER BY x.id`,
     { after, flow: flow.key },
   );
+  const page = firstWithin(found, EVENT_BYTES_AT_ONCE);
+  const live = await store.read.queryEach<LiveExecution>(
+    `SELECT id, revision, triggerId, particulars, :priority AS priority, ${ofEvent("data")} AS eventData
+     FROM executions x WHERE id = :id`,
+    page,
+  );
+  return { live, areLast: page.length === found.length && found.length < AT_ONCE };
 }
 
 async function newGatesOf(parts: IntakeParts, flow: Flow, live: LiveExecution): Promise<NewGates> {

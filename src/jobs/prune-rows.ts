@@ -1,6 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { firstIdAt, timeOfId } from "../model/ids.ts";
 import type { Reader } from "../store/dialect.ts";
+import { firstWithin } from "../store/pages.ts";
 import type { RunningJob } from "./running-job.ts";
 
 /** Small, so that events never wait long behind a delete. */
@@ -57,16 +58,10 @@ function sweepHistory(read: Reader, job: RunningJob, table: keyof typeof HISTORY
   let after = "";
   return async (until) => {
     const rows = await read.query<{ id: string; size: number }>(sql, { after, before: firstIdAt(until), cutoff });
-    const ids: string[] = [];
-    let bytes = 0;
-    for (const { id, size } of rows) {
-      if (bytes >= BYTES_AT_ONCE) break;
-      ids.push(id);
-      bytes += size;
-      after = id;
-    }
+    const ids = firstWithin(rows, BYTES_AT_ONCE).map(({ id }) => id);
+    after = ids.at(-1) ?? after;
     if (ids.length > 0) await job.commit({ kind, ids });
-    return ids.length < AT_ONCE && bytes < BYTES_AT_ONCE ? until : timeOfId(after);
+    return ids.length === rows.length && rows.length < AT_ONCE ? until : timeOfId(after);
   };
 }
 

@@ -2,6 +2,7 @@
 import { TriplineError } from "../model/problem.ts";
 import { applyBatch } from "./batch.ts";
 import type { Parameters, Reader, Transaction } from "./dialect.ts";
+import { firstWithin } from "./pages.ts";
 import type { Change } from "./rules/index.ts";
 import type { AnyTable } from "./table.ts";
 
@@ -54,19 +55,13 @@ export async function* pagesOf(read: Reader, table: AnyTable): AsyncGenerator<Pa
       mostRows: PAGE_ROWS,
     });
     if (sizes.length === 0) return;
-    const rows = await read.query<Parameters>(`SELECT * ${rest}`, { ...last, mostRows: fitting(sizes) });
+    const rows = await read.query<Parameters>(`SELECT * ${rest}`, {
+      ...last,
+      mostRows: firstWithin(sizes, PAGE_BYTES).length,
+    });
     last = rows.at(-1);
     yield rows;
   }
-}
-
-function fitting(rows: { size: number }[]): number {
-  let total = 0;
-  for (const [index, { size }] of rows.entries()) {
-    total += size;
-    if (total >= PAGE_BYTES) return index + 1;
-  }
-  return rows.length;
 }
 
 /** Has the nodes that ran when the snapshot was taken leave in good order, so that no job is blamed for a crash. */

@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { replayEvent } from "../../src/intake/starts.ts";
 import { pauseTrigger, resumeTrigger } from "../../src/intake/trigger-jobs.ts";
 import { requireEvent } from "../../src/operations/find.ts";
@@ -118,6 +118,20 @@ describe.each(stores)("events on $name", (store) => {
     await service.service.store.commitAll(resumeTrigger(trigger));
 
     await expect.poll(values).toEqual(["one", "two", "three"]);
+  });
+
+  it("that were held are started a few megabytes at a time, so that large ones cannot fill the memory", async () => {
+    await using service = await startService({ store });
+    await service.deploy({ triggers: hook() });
+    await service.service.store.commitAll(pauseTrigger(trigger, "For a test."));
+    for (let sent = 0; sent < 3; sent++) await service.push("x".repeat(5 * 1024 * 1024));
+    const commits = vi.spyOn(service.service.store, "commit");
+
+    await service.service.store.commitAll(resumeTrigger(trigger));
+
+    await expect.poll(() => service.states()).toEqual(["SUCCESS", "SUCCESS", "SUCCESS"]);
+    const starts = commits.mock.calls.map(([, options]) => options?.alongside?.filter(({ kind }) => kind === "start"));
+    expect(starts.map((together) => together?.length).filter(Boolean)).toEqual([2, 1]);
   });
 
   it("do not overtake those that their trigger held until a moment ago", async () => {

@@ -16,10 +16,15 @@ export function findEvents(read: Reader, ids: string[]): Promise<EventRow[]> {
 }
 
 /** The oldest events that wait for their trigger to be resumed. */
-export function heldEvents(read: Reader, { flow, triggerId }: TriggerRef, count: number): Promise<EventRow[]> {
+export function heldEvents(
+  read: Reader,
+  { flow, triggerId }: TriggerRef,
+  count: number,
+): Promise<{ id: string; size: number }[]> {
   // The concatenation keeps the planner off the index by flow, which would walk the flow's whole history.
   return read.query(
-    `SELECT * FROM events WHERE outcome = 'HELD' AND outcome <> 'STARTED' AND flow || '' = :flow AND triggerId = :triggerId
+    `SELECT id, octet_length(data) AS size FROM events
+     WHERE outcome = 'HELD' AND outcome <> 'STARTED' AND flow || '' = :flow AND triggerId = :triggerId
      ORDER BY id LIMIT :count`,
     { flow, triggerId, count },
   );
