@@ -104,9 +104,11 @@ try {
     empty.push(await onEmptyStore());
     full.push(await onHistory(folder, knownKey));
   }
-  const rows = { "empty store": combine(empty, median), [`${count} executions`]: combine(full, median) };
+  const [onEmpty, onFull] = [combine(empty, median), combine(full, median)];
+  const ratio = combine([onEmpty, onFull], ([first = 0, second = 0]) => second / first);
+  const comparable = Object.entries(ratio).filter(([, value]) => Number.isFinite(value));
   console.log(`Medians of ${ROUNDS} rounds of ${events} events. None was lost, doubled or refused.`);
-  printTable({ ...rows, ratio: combine(Object.values(rows), ([first = 0, second = 0]) => second / first) });
+  printTable({ "empty store": onEmpty, [`${count} executions`]: onFull, ratio: Object.fromEntries(comparable) });
 } finally {
   await rm(folder, { recursive: true, force: true });
 }
