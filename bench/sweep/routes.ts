@@ -1,3 +1,4 @@
+import { hashPassword } from "../../src/operations/people/passwords.ts";
 import { HOOK_KEY } from "../support/service.ts";
 import { casesOf, type Group, type Trial } from "./case.ts";
 import { freshName } from "./data.ts";
@@ -165,6 +166,14 @@ const ROWS: Record<string, Row> = {
   "audit.list": nothing,
 };
 
+/** Hashing a password is slow on purpose, so the baseline does it as often. */
+const PASSWORD_HASHES: Record<string, number> = {
+  "session.signIn": 1,
+  "session.setUp": 1,
+  "session.changePassword": 2,
+  "users.add": 1,
+};
+
 /** A request beside the same to a server that only syncs its body and answers with as many bytes. */
 export function exchangeTrial(stage: Stage, operationId: string, given: Given): Trial & { answer: Buffer } {
   const request = requestFor(operationId, given);
@@ -173,7 +182,10 @@ export function exchangeTrial(stage: Stage, operationId: string, given: Given): 
     async run() {
       trial.answer = await stage.send(request, operationId === "session.setUp" ? 401 : undefined);
     },
-    bare: () => stage.bare.exchange(request, trial.answer.length),
+    async bare() {
+      for (let left = PASSWORD_HASHES[operationId] ?? 0; left > 0; left--) await hashPassword(have.PASSWORD);
+      await stage.bare.exchange(request, trial.answer.length);
+    },
   };
   return trial;
 }
