@@ -1,9 +1,10 @@
-import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { text as readText } from "node:stream/consumers";
 import type { Command } from "commander";
 import { parseJson, toJson } from "../model/json.ts";
+import { linesIn } from "../model/lines.ts";
 import { describeError, type ErrorKind, TriplineError } from "../model/problem.ts";
+import { textChunks } from "../model/text-chunks.ts";
 import { LARGEST_PAGE, type List, wholeList } from "../operations/lists.ts";
 import { readLocalFile } from "../operations/local-files.ts";
 import type { InputOf, Operation, OutputOf } from "../operations/operation.ts";
@@ -84,7 +85,8 @@ export class Client {
   /** For an operation that answers with events. */
   async *follow<O extends Operation>(operation: O, input: InputOf<O>): AsyncGenerator<OutputOf<O>> {
     let failed = false;
-    for await (const line of createInterface({ input: await this.download(operation, input) })) {
+    // In later versions of Node, `readline` also ends a line at U+2028, which JSON leaves as it is.
+    for await (const line of linesIn(textChunks(await this.download(operation, input)), Infinity)) {
       failed ||= line === "event: failure";
       if (!line.startsWith("data: ")) continue;
       if (failed) throw refusal(503, line.slice("data: ".length));

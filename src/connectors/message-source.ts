@@ -4,7 +4,9 @@ import { TriplineError } from "../model/problem.ts";
 import { readRows } from "../model/rows.ts";
 import { isData, type Value } from "../model/value.ts";
 import { typedValue } from "../plugin/fields.ts";
-import type { TaskFiles } from "../plugin/ports.ts";
+import type { StepContext } from "../plugin/task.ts";
+
+type Context = Pick<StepContext<unknown>, "files" | "host">;
 
 /** The `from` of a task that sends messages. */
 export const messagesField = typedValue();
@@ -12,11 +14,11 @@ export const messagesField = typedValue();
 /** The messages in `from`: one map, a list of them, their JSON, or the URI of a row file. */
 export async function* messagesIn<Schema extends z.ZodObject>(
   from: Value,
-  files: TaskFiles,
+  context: Context,
   schema: Schema,
 ): AsyncGenerator<z.output<Schema>> {
   let number = 0;
-  for await (const row of await rowsIn(from, files)) {
+  for await (const row of await rowsIn(from, context)) {
     number++;
     const { data, error } = schema.safeParse(row);
     if (error) {
@@ -31,9 +33,9 @@ export async function* messagesIn<Schema extends z.ZodObject>(
   }
 }
 
-async function rowsIn(from: Value, files: TaskFiles): Promise<Iterable<Value> | AsyncIterable<Value>> {
+async function rowsIn(from: Value, { files, host }: Context): Promise<Iterable<Value> | AsyncIterable<Value>> {
   if (typeof from !== "string") return [from].flat();
-  if (from.trim().startsWith("kestra://")) return readRows(await files.read(from.trim()));
+  if (from.trim().startsWith("kestra://")) return readRows(await files.read(from.trim()), host.settings);
   try {
     return [parseJson(from)].flat();
   } catch (cause) {

@@ -2,7 +2,11 @@
 // one explode. Look-arounds and back-references, which RE2 lacks, run on JavaScript's engine.
 import { createRequire } from "node:module";
 import type { RE2JS } from "re2js";
+import { cutOffAfter } from "./cut-off.ts";
 import { memo } from "./memo.ts";
+import { TriplineError } from "./problem.ts";
+
+export const PATTERN_DEADLINE_SECONDS = 1;
 
 const LEADING_FLAGS = /^\(\?([ims]+)\)/;
 
@@ -14,7 +18,8 @@ export function loadRe2(): typeof RE2JS {
 }
 
 export function needsBacktracking(pattern: string): boolean {
-  return /\(\?<?[=!]|\\[1-9k]/.test(pattern);
+  // What is quoted or escaped, as the backslash in `C:\\kits` is, begins neither.
+  return /\(\?<?[=!]|\\[1-9k]/.test(pattern.replace(/\\Q.*?(?:\\E|$)|\\[\\(]/gs, "_"));
 }
 
 export function compileBacktracking(pattern: string): RegExp {
@@ -36,8 +41,17 @@ export function anchored(pattern: string): string {
 export const wholeMatcher: (pattern: string) => (text: string) => boolean = memo(500, (pattern: string) => {
   if (needsBacktracking(pattern)) {
     const expression = compileBacktracking(anchored(pattern));
-    return (text: string) => text.match(expression)?.[0] === text;
+    return (text: string) =>
+      cutOffAfter(PATTERN_DEADLINE_SECONDS * 1000, () => text.match(expression)?.[0] === text) ??
+      tooSlow(pattern, text);
   }
   const expression = loadRe2().compile(pattern);
   return (text: string) => expression.testExact(text);
 });
+
+function tooSlow(pattern: string, text: string): never {
+  throw new TriplineError("pattern.too-slow", {
+    problem: `The regular expression "${pattern}" did not finish within ${PATTERN_DEADLINE_SECONDS} s on "${text}".`,
+    fix: "Write it without look-arounds and back-references, or without one repetition inside another.",
+  });
+}

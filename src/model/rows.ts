@@ -1,19 +1,21 @@
 // Row files: Amazon Ion text with one value to a line, in which tasks and triggers hand each other many records.
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
+import type { Readable } from "node:stream";
 import { loadIon } from "./ion.ts";
+import type { Limits } from "./limits.ts";
+import { linesIn } from "./lines.ts";
 import { describeError, TriplineError } from "./problem.ts";
 import { textChunks } from "./text-chunks.ts";
 import type { Value } from "./value.ts";
 
 const ROWS_PER_CHUNK = 200;
 
-export async function* readRows(file: Readable): AsyncGenerator<Value> {
-  const text = Readable.from(textChunks(file));
+export async function* readRows(file: Readable, { maxValueSize }: Limits): AsyncGenerator<Value> {
+  // Loaded once the file is being read, since until then nothing would hear of its failure.
+  let ion: Awaited<ReturnType<typeof loadIon>> | undefined;
   try {
-    const ion = await loadIon();
     let lineNumber = 0;
-    for await (const line of createInterface({ input: text, crlfDelay: Infinity })) {
+    for await (const line of linesIn(textChunks(file), maxValueSize)) {
+      ion ??= await loadIon();
       lineNumber++;
       let rows: Value[];
       try {
@@ -29,7 +31,6 @@ export async function* readRows(file: Readable): AsyncGenerator<Value> {
       yield* rows;
     }
   } finally {
-    text.destroy();
     file.destroy();
   }
 }

@@ -3,7 +3,7 @@ import type { MaybePromise, Value } from "./value.ts";
 
 /** Where rendered text lands. It decides how each value that is not the author's own is escaped. */
 export type Place =
-  "text" | "shell" | "python" | "javascript" | "json" | "xml" | "url" | "form" | "header" | "file-name";
+  "text" | "shell" | "python" | "javascript" | "json" | "xml" | "html" | "url" | "form" | "header" | "file-name";
 
 /** Shell source whose values travel apart from it, as environment variables that the source refers to. */
 export interface ShellText {

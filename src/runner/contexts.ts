@@ -176,7 +176,7 @@ export class ContainerContext extends Context implements ControlContext<Config> 
   }
 
   get restartChild(): (task: ChildTask) => boolean {
-    return ({ id }) => this.step.execution.taskRuns.restartChild(this.step.taskRun, id);
+    return ({ id }) => this.step.execution.taskRuns.restart(id + this.frameOf(undefined).path);
   }
 
   get setOutputs(): (outputs: Data) => void {

@@ -1,7 +1,7 @@
 import type { Clock } from "../model/clock.ts";
 import type { TaskRun } from "../model/execution.ts";
 import { type FinalState, isFinal } from "../model/states.ts";
-import { isTaskRunKey } from "../store/journal-keys.ts";
+import { isTaskRunKey, taskRunKey } from "../store/journal-keys.ts";
 import type { Frame } from "./frame.ts";
 import type { Journal } from "./journal.ts";
 
@@ -51,11 +51,11 @@ export class TaskRuns {
     for (const [key, taskRun] of this.entries()) this.close(key, taskRun, state);
   }
 
-  /** If a task has ended in this child of a control, cancels what is open there, and has it run as a new attempt. */
-  restartChild(control: TaskRun, taskId: string): boolean {
+  /** If a task has ended in the task run at this path, cancels what is open there, and has it run as a new attempt. */
+  restart(path: string): boolean {
     const ids = new Set<string | undefined>();
-    const branch = this.entries().filter(([, run]) => {
-      const isInside = run.parentId === control.id ? run.taskId === taskId : ids.has(run.parentId);
+    const branch = this.entries().filter(([key, run]) => {
+      const isInside = key === taskRunKey(path) || ids.has(run.parentId);
       if (isInside) ids.add(run.id);
       return isInside;
     });

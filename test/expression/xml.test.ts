@@ -45,3 +45,26 @@ describe("a value in XML", () => {
     },
   );
 });
+
+describe("a value in HTML", () => {
+  it.each([
+    "<script>const order = {{ x }}</script>",
+    '<SCRIPT type="module">say("</p>{{ x }}")</SCRIPT>',
+    "<style>p { color: {{ x }} }</style>",
+    `<a onClick = "show('{{ x }}')">`,
+    '<iframe srcdoc="{{ x }}">',
+    "<p><![CDATA[{{ x }}]]></p>",
+  ])("is refused in %j, where it would be code", async (template) => {
+    await expect(async () => renderFor("html", template, { x: "1" })).rejects.toThrow(/turning into code/);
+  });
+
+  it("stays text beside such code", async () => {
+    const page = (x: string) => `<script id="${x}">a<b</script><a onclick="go()" href="${x}" data-on="${x}">${x}</a>`;
+    expect(await renderFor("html", page("{{ x }}"), { x: '"<' })).toBe(page("&quot;&lt;"));
+  });
+
+  it("cannot make a link run a script", async () => {
+    const link = async () => renderFor("html", '<a href="{{ x }}">', { x: " Java\tScript:go()" });
+    await expect(link).rejects.toThrow(/would run a script/);
+  });
+});

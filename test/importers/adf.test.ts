@@ -285,6 +285,14 @@ describe("the files of an import", () => {
     });
   });
 
+  it("are not passed over when a trigger's type is misspelt", () => {
+    const misspelt = JSON.parse(JSON.stringify(clean).replace("ScheduleTrigger", "ScheduleTriger"));
+
+    expect(adf({ "trigger/a.json": misspelt }).errors).toMatchObject([
+      { code: "import.unknown-kind", fix: 'Did you mean "ScheduleTrigger"?' },
+    ]);
+  });
+
   it("replace an edited flow only when asked to", () => {
     const out = scratchFolder();
     const file = join(out, "nightly.yaml");

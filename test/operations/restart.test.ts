@@ -138,6 +138,8 @@ describe.each(stores)("a restart on $name", (store) => {
     const restarted = await served.restartExecution(id, { revision: 2 });
 
     expect([restarted.state, restarted.messages.at(-1)]).toEqual(["SUCCESS", "made"]);
+    expect(restarted.taskRuns.filter(({ endedAt }) => endedAt === undefined)).toEqual([]);
+    expect(restarted.messages.join()).not.toContain("runs again");
   });
 
   it("gives the task all its retries again", async () => {

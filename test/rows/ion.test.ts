@@ -3,12 +3,13 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parseIon, toIon } from "../../src/model/ion.ts";
 import { toJson } from "../../src/model/json.ts";
+import { DEFAULT_LIMITS } from "../../src/model/limits.ts";
 import { printRows, readRows } from "../../src/model/rows.ts";
 import { ZonedTime } from "../../src/model/value.ts";
 
 const rowsIn = async (content: Iterable<string> | AsyncIterable<string>) => {
   const rows = [];
-  for await (const row of readRows(Readable.from(content, { objectMode: false }))) rows.push(row);
+  for await (const row of readRows(Readable.from(content, { objectMode: false }), DEFAULT_LIMITS)) rows.push(row);
   return rows;
 };
 

@@ -97,7 +97,8 @@ function bodyPlace({ headers, contentType, body }: Data): Place {
   if (typeof declared !== "string" || declared.includes("{{")) return apparentPlace(body);
   if (/x-www-form-urlencoded/i.test(declared)) return "form";
   if (/json/i.test(declared)) return "json";
-  return /[/+](xml|html)\b/i.test(declared) ? "xml" : "text";
+  if (/\/(x?html|svg)\b/i.test(declared)) return "html";
+  return /[/+]xml\b/i.test(declared) ? "xml" : "text";
 }
 
 function apparentPlace(body: unknown): Place {

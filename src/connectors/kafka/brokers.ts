@@ -1,6 +1,7 @@
 // The requests that reading needs. kafkajs's own consumer is not used: it cannot read without a group, assigns only
 // its leader's topics, lets aborted records through, and restarts or stops without telling.
 import type { Broker, Cluster } from "kafkajs";
+import { wholeMatcher } from "../../model/patterns.ts";
 import { type Client, errorType } from "./client.ts";
 import { loadKafkaJs } from "./library.ts";
 import { committedRecords, type Fetched, type FetchedPartition } from "./records.ts";
@@ -10,6 +11,9 @@ export interface Partition {
   partition: number;
   leader: number;
 }
+
+/** By their names, or all whose whole name matches a regular expression. */
+export type Topics = readonly string[] | { pattern: string };
 
 /** Offsets by `partitionKey`. */
 export type Offsets = Map<string, number>;
@@ -90,10 +94,10 @@ export class Brokers {
   }
 
   /** The partitions of those of the topics that exist, in order. */
-  async partitionsOf(topics: readonly string[] | RegExp): Promise<Partition[]> {
+  async partitionsOf(topics: Topics): Promise<Partition[]> {
     const broker = await this.anyBroker();
     // Asked together, one topic that is missing would fail them all. No name at all asks for every topic.
-    const asks = topics instanceof RegExp ? [[]] : topics.map((topic) => [topic]);
+    const asks = "pattern" in topics ? [[]] : topics.map((topic) => [topic]);
     const answers = await Promise.all(
       asks.map((names) =>
         broker.metadata(names).catch((error: unknown) => {
@@ -104,7 +108,7 @@ export class Brokers {
     );
     return answers
       .flatMap(({ topicMetadata }) => topicMetadata)
-      .filter(({ topic }) => !(topics instanceof RegExp) || (topics.test(topic) && !topic.startsWith("__")))
+      .filter(({ topic }) => !("pattern" in topics) || (!topic.startsWith("__") && wholeMatcher(topics.pattern)(topic)))
       .flatMap(({ topic, partitionMetadata }) =>
         partitionMetadata.map(({ partitionId, leader }) => ({ topic, partition: partitionId, leader })),
       )

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { parseDate } from "../../model/dates.ts";
+import { wholeMatcher } from "../../model/patterns.ts";
 import { TriplineError } from "../../model/problem.ts";
 import type { CheckContext } from "../../plugin/definition.ts";
 import { duration, readText } from "../../plugin/fields.ts";
@@ -12,9 +13,10 @@ export const formatField = z.enum(FORMAT_NAMES).default("STRING");
 
 export const connectionFields = { properties: propertiesField, serdeProperties: serdePropertiesField };
 
-function wholeNamePattern(pattern: string): RegExp {
+function wholeNamePattern(pattern: string): { pattern: string } {
   try {
-    return new RegExp(`^(?:${pattern})$`);
+    wholeMatcher(pattern);
+    return { pattern };
   } catch (cause) {
     throw new TriplineError("kafka.bad-pattern", { problem: `"${pattern}" is not a regular expression.`, cause });
   }

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { MarkChange } from "../../model/event.ts";
 import { TriplineError } from "../../model/problem.ts";
-import { Brokers, EARLIEST, LATEST, type Offsets, type Partition, partitionKey } from "./brokers.ts";
+import { Brokers, EARLIEST, LATEST, type Offsets, type Partition, partitionKey, type Topics } from "./brokers.ts";
 import { type Client, errorType, openClient } from "./client.ts";
 import { Group } from "./group.ts";
 import type { Properties } from "./properties.ts";
@@ -14,7 +14,7 @@ const REBALANCE = /REBALANCE_IN_PROGRESS|ILLEGAL_GENERATION|UNKNOWN_MEMBER_ID/;
 const QUIET_RETRIES = 4;
 
 export interface Selection {
-  topics: readonly string[] | RegExp;
+  topics: Topics;
   partitions?: readonly number[];
   groupId?: string;
   /** Where a new reader begins, in place of `auto.offset.reset`. */
@@ -120,7 +120,7 @@ export class Subscription {
   async assign(): Promise<Assignment> {
     const all = await this.partitions();
     const starts = await this.begin(all);
-    if (all.length === 0 && !(this.selection.topics instanceof RegExp)) {
+    if (all.length === 0 && !("pattern" in this.selection.topics)) {
       const problem = `The broker has no ${this.describe()}.`;
       throw new TriplineError("kafka.no-topic", { problem, fix: "Create it, or check its name." });
     }
@@ -145,7 +145,7 @@ export class Subscription {
   /** What the trigger's health should say, if anything. */
   warning(all: readonly Partition[]): string | undefined {
     const { topics } = this.selection;
-    const missing = topics instanceof RegExp ? [] : topics.filter((name) => !all.some(({ topic }) => topic === name));
+    const missing = "pattern" in topics ? [] : topics.filter((name) => !all.some(({ topic }) => topic === name));
     const warnings = [...missing.map((name) => `The broker has no topic ${name}.`), ...this.gaps.values()];
     if (all.length === 0) warnings.push(`The broker has no ${this.describe()} yet.`);
     return warnings.slice(0, 3).join(" ") || undefined;
@@ -172,8 +172,8 @@ export class Subscription {
    */
   private async begin(existing: readonly Partition[]): Promise<Map<string, string>> {
     const { topics, since, partitions } = this.selection;
-    const begunKey = (topic: string): string => `begun ${topics instanceof RegExp ? topics : topic}`;
-    const keys = topics instanceof RegExp ? [begunKey("")] : topics.map(begunKey);
+    const begunKey = (topic: string): string => `begun ${"pattern" in topics ? `/${topics.pattern}/` : topic}`;
+    const keys = "pattern" in topics ? [begunKey("")] : topics.map(begunKey);
     const begun = await this.memory?.get(keys);
     const fresh = keys.filter((key) => !begun?.has(key));
     if (fresh.length === 0) return new Map();
@@ -207,7 +207,7 @@ export class Subscription {
 
   private describe(): string {
     const { topics, partitions } = this.selection;
-    const which = topics instanceof RegExp ? `topic that matches ${topics}` : `topic ${topics.join(", ")}`;
+    const which = "pattern" in topics ? `topic that matches ${topics.pattern}` : `topic ${topics.join(", ")}`;
     return partitions ? `partition ${partitions.join(", ")} of ${which}` : which;
   }
 }

@@ -1,5 +1,5 @@
 import type { RE2JS } from "re2js";
-import { compileBacktracking, loadRe2, needsBacktracking } from "../../model/patterns.ts";
+import { compileBacktracking, loadRe2, needsBacktracking, PATTERN_DEADLINE_SECONDS } from "../../model/patterns.ts";
 import { describeError } from "../../model/problem.ts";
 import type { MaybePromise } from "../../model/value.ts";
 import type { Budget } from "../budget.ts";
@@ -30,7 +30,7 @@ const compiled = new Map<string, RE2JS>();
 const thread = new StoppableThread<Search, Match[] | { mistake: string }>({
   name: "The regular expression",
   library: "re2js",
-  deadlineSeconds: 1,
+  deadlineSeconds: PATTERN_DEADLINE_SECONDS,
   prepare: `({ RE2JS }) => ({ pattern, text, most }) => {
     try {
       const found = [];

@@ -1,4 +1,5 @@
 import type { Place } from "../../model/template.ts";
+import { html } from "./html.ts";
 import { javascript } from "./javascript.ts";
 import { json } from "./json.ts";
 import type { Language } from "./language.ts";
@@ -15,6 +16,7 @@ export const LANGUAGES: Record<Place, Language | undefined> = {
   javascript,
   json,
   xml,
+  html,
   url,
   form,
   header,

@@ -25,7 +25,7 @@ function escaping(name: string, changedSpace: RegExp): Slot {
 }
 
 const IN_TEXT = escaping("between tags", /\r/g);
-const IN_ATTRIBUTE = escaping("in an attribute", /[\t\n\r]/g);
+export const IN_ATTRIBUTE = escaping("in an attribute", /[\t\n\r]/g);
 
 const IN_CDATA: Slot = {
   name: "in a CDATA section",
@@ -42,13 +42,14 @@ const IN_NAME = restricted(
   'Put an attribute\'s value in quotes, or add "| raw" if the value is meant to be XML.',
 );
 const IN_REFERENCE = refused('in a reference that begins with "&"', "Write &amp; for an ampersand.");
-const IN_DECLARATION = refused("in a DOCTYPE", 'Write it out, or add "| raw".');
+const IN_DECLARATION = refused('in a DOCTYPE, or after another "<!"', 'Write it out, or add "| raw".');
 
-class XmlScanner extends Scanner {
+/** What XML and HTML share. */
+export abstract class MarkupScanner extends Scanner {
   scan(): Slot[] {
     while (!this.ended) {
       if (this.match(/<!--[\s\S]*?(?:-->|$)/y, IN_COMMENT)) continue;
-      if (this.match(/<!\[CDATA\[[\s\S]*?(?:\]\]>|$)/y, IN_CDATA)) continue;
+      if (this.section()) continue;
       if (this.take("<!")) this.overruling(IN_DECLARATION, () => this.tag());
       else if (this.take("<")) this.tag();
       else this.character(IN_TEXT);
@@ -56,8 +57,11 @@ class XmlScanner extends Scanner {
     return this.slots;
   }
 
+  /** Passes a stretch in which tags mean nothing, if one begins here. */
+  protected abstract section(): boolean;
+
   /** After its "<". */
-  private tag(): void {
+  protected tag(): void {
     while (!this.ended && !this.take(">")) {
       const quote = this.match(/["']/y);
       if (quote) this.attributeValue(quote);
@@ -65,7 +69,7 @@ class XmlScanner extends Scanner {
     }
   }
 
-  private attributeValue(quote: string): void {
+  protected attributeValue(quote: string): void {
     while (!this.ended && !this.take(quote)) this.character(IN_ATTRIBUTE);
   }
 
@@ -74,9 +78,18 @@ class XmlScanner extends Scanner {
   }
 }
 
-/** HTML is read the same way. */
-export const xml: Language = {
-  slots: (outline) => (isWhole(outline) ? [AS_WHOLE_BODY] : new XmlScanner(outline).scan()),
-  trusts: Origin.raw,
-  splitsLeadingJoin: true,
-};
+class XmlScanner extends MarkupScanner {
+  protected override section(): boolean {
+    return this.match(/<!\[CDATA\[[\s\S]*?(?:\]\]>|$)/y, IN_CDATA) !== undefined;
+  }
+}
+
+export function markup(Reader: new (outline: string) => MarkupScanner): Language {
+  return {
+    slots: (outline) => (isWhole(outline) ? [AS_WHOLE_BODY] : new Reader(outline).scan()),
+    trusts: Origin.raw,
+    splitsLeadingJoin: true,
+  };
+}
+
+export const xml: Language = markup(XmlScanner);

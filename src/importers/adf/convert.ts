@@ -1,4 +1,5 @@
 import { TriplineError } from "../../model/problem.ts";
+import { didYouMean } from "../../model/suggest.ts";
 import { isData } from "../../model/value.ts";
 import { type Destination, loadDraft } from "../write-flows.ts";
 import { blobTrigger } from "./blob.ts";
@@ -12,10 +13,10 @@ import { scheduleTrigger } from "./schedule.ts";
 import { windowTrigger } from "./window.ts";
 
 const KINDS = new Map([
-  ["scheduletrigger", scheduleTrigger],
-  ["tumblingwindowtrigger", windowTrigger],
-  ["blobeventstrigger", blobTrigger],
-  ["customeventstrigger", customEventTrigger],
+  ["ScheduleTrigger", scheduleTrigger],
+  ["TumblingWindowTrigger", windowTrigger],
+  ["BlobEventsTrigger", blobTrigger],
+  ["CustomEventsTrigger", customEventTrigger],
 ]);
 
 const ALTERNATIVES = new Map([
@@ -65,10 +66,12 @@ export function convert(definition: Definition, context: KindContext, destinatio
 }
 
 function kindOf(type: string): TriggerKind {
-  const kind = KINDS.get(type.toLowerCase());
-  if (kind) return kind;
+  for (const [name, kind] of KINDS) if (name.toLowerCase() === type.toLowerCase()) return kind;
   throw new TriplineError("import.unknown-kind", {
     problem: `A ${type} cannot be imported.`,
-    fix: ALTERNATIVES.get(type.toLowerCase()) ?? "Schedules, tumbling windows, storage events and custom events can.",
+    fix:
+      ALTERNATIVES.get(type.toLowerCase()) ??
+      didYouMean(type, KINDS.keys()) ??
+      "Schedules, tumbling windows, storage events and custom events can.",
   });
 }

@@ -61,7 +61,7 @@ function* search(value: Value | undefined, around: Surroundings): Generator<Foun
   const type = typeOf(fields);
   const isSynapse = around.isSynapse || /^microsoft\.synapse\//i.test(type);
   const properties = new Fields(fields.get("properties"));
-  const isBare = [type, typeOf(properties)].some((name) => /^\w+trigger$/i.test(name));
+  const isBare = [fields, properties].some(looksLikeTrigger);
   if (isBare || (TRIGGER_RESOURCE.test(type) && (type.includes("/") || holdsTriggers(around.parents.at(-1))))) {
     yield found(fields, { ...around, isSynapse });
     return;
@@ -84,6 +84,13 @@ function* search(value: Value | undefined, around: Surroundings): Generator<Foun
 function typeOf(fields: Fields): string {
   const type = fields.get("type");
   return typeof type === "string" ? type.trim() : "";
+}
+
+/** One whose type is misspelt is known by the keys that only triggers have, so that it is not passed over. */
+function looksLikeTrigger(fields: Fields): boolean {
+  const type = typeOf(fields);
+  if (/^\w+trigger$/i.test(type)) return true;
+  return /^[\w ]+$/.test(type) && ["runtimeState", "pipelines", "pipeline"].some((key) => fields.has(key));
 }
 
 function holdsTriggers(parent: Fields | undefined): boolean {

@@ -46,7 +46,7 @@ export const forEachItem = defineControl({
   async run(context) {
     const { config, files, info, once } = context;
     const splitting = { ...config.batch, skipsBlankStart: true };
-    const batches = await once("batches", async () => splitFile(files, (await config.items()).trim(), splitting));
+    const batches = await once("batches", async () => splitFile(context, (await config.items()).trim(), splitting));
     const splits = await once("splits", async () => (await files.write("splits.txt", batches.join("\n"))).uri);
     const iterations: Record<string, number> = {};
     const rows: Data[] = [];

@@ -82,12 +82,12 @@ export const loop = defineControl({
   },
 });
 
-async function readItems({ config, files }: Context): Promise<Items> {
+async function readItems({ config, files, host }: Context): Promise<Items> {
   const given = fromJsonText(await config.values());
   if (isData(given)) return { keys: Object.keys(given), values: itemTexts(Object.values(given) as Value[]) };
   if (typeof given !== "string" || !given.startsWith("kestra://")) return { values: itemTexts(given) };
   const rows: Value[] = [];
-  for await (const row of readRows(await files.read(given.trim()))) rows.push(row);
+  for await (const row of readRows(await files.read(given.trim()), host.settings)) rows.push(row);
   return { values: itemTexts(rows), fromFile: true };
 }
 

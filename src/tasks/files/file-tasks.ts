@@ -53,7 +53,7 @@ export const splitTask = defineTask({
   output: z.object({ uris: z.array(z.string()).describe("The parts.") }),
   examples: [{ title: "Make parts of a thousand lines", config: { from: "{{ trigger.object.uri }}", rows: 1000 } }],
 
-  run: async ({ config, files }) => ({ uris: await splitFile(files, config.from, config) }),
+  run: async (context) => ({ uris: await splitFile(context, context.config.from, context.config) }),
 });
 
 export const fileSize = defineTask({

@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { extname } from "node:path";
-import { createInterface } from "node:readline";
 import { PassThrough, type Readable } from "node:stream";
 import { z } from "zod";
+import { linesIn } from "../../model/lines.ts";
 import type { StoredFile, TaskFiles } from "../../plugin/ports.ts";
+import type { StepContext } from "../../plugin/task.ts";
 
 const UNITS = ["", "K", "M", "G"];
 const MAX_PARTITIONS = 1000;
@@ -68,19 +69,13 @@ class Part {
 }
 
 // Latin-1 maps bytes to characters one to one, so text in any encoding comes out as it went in.
-async function* linesOf(file: Readable): AsyncGenerator<string> {
-  try {
-    const lines = createInterface({ input: file.pipe(new PassThrough({ encoding: "latin1" })), crlfDelay: Infinity });
-    file.on("error", (error) => lines.emit("error", error));
-    yield* lines;
-  } finally {
-    file.destroy();
-  }
+async function* latin1Chunks(file: Readable): AsyncGenerator<string> {
+  for await (const bytes of file) yield Buffer.from(bytes).toString("latin1");
 }
 
 /** Splits a file between its lines, in flat memory, and gives the URIs of the parts. None is empty. */
 export async function splitFile(
-  files: TaskFiles,
+  { files, host }: StepContext<unknown>,
   uri: string,
   { rows, bytes, partitions, separator, skipsBlankStart }: Splitting,
 ): Promise<string[]> {
@@ -90,7 +85,7 @@ export async function splitFile(
   const open = new Map<number, Part>();
   let count = 0;
   try {
-    for await (const line of linesOf(await files.read(uri))) {
+    for await (const line of linesIn(latin1Chunks(await files.read(uri)), host.settings.maxValueSize)) {
       const number = partitions ? count % partitions : uris.length;
       if (skipsBlankStart && !open.has(number) && /^[ \t]*$/.test(line)) continue;
       count++;

@@ -68,11 +68,11 @@ export const kafkaProduce = defineTask({
 });
 
 async function* recordsOf(context: Context): AsyncGenerator<OutgoingRecord> {
-  const { config, files } = context;
+  const { config } = context;
   const writeKey = writerFor(context, "key", config.keySerializer, config.keyAvroSchema);
   const writeValue = writerFor(context, "value", config.valueSerializer, config.valueAvroSchema);
   const isFile = typeof config.from === "string" && config.from.includes("kestra://");
-  for await (const row of messagesIn(config.from, files, record)) {
+  for await (const row of messagesIn(config.from, context, record)) {
     // Rows that were read from Kafka name the topic and partition that they came from.
     const isCopy = isFile && config.topic !== undefined && row.topic != null && row.topic !== config.topic;
     const topic = isCopy ? config.topic : (row.topic ?? config.topic);

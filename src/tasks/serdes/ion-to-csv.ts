@@ -29,11 +29,11 @@ export const ionToCsv = defineTask({
   output: convertedFile,
   examples: [{ title: "A poll's records, for a spreadsheet", config: { from: "{{ trigger.uri }}" } }],
 
-  async run({ config, files }) {
+  async run({ config, files, host }) {
     const { stringify } = await import("csv-stringify/sync");
     // A first pass, since the last row may have a field that no other has.
     const names = new Set<string>();
-    for await (const row of readRows(await files.read(config.from))) {
+    for await (const row of readRows(await files.read(config.from), host.settings)) {
       if (!Array.isArray(row)) for (const name of isData(row) ? Object.keys(row) : [SCALAR_COLUMN]) names.add(name);
     }
     const columns = [...names];
@@ -61,7 +61,7 @@ export const ionToCsv = defineTask({
 
     async function* text(): AsyncGenerator<string> {
       if (config.header && columns.length > 0) yield print([columns.map(cellOf)]);
-      const rows = readRows(await files.read(config.from));
+      const rows = readRows(await files.read(config.from), host.settings);
       for await (const batch of boundedBatches(rows, { maxItems: 200 })) yield print(batch.map(cellsOf));
     }
     return { uri: (await files.write("rows.csv", text())).uri };

@@ -18,11 +18,11 @@ export const ionToJson = defineTask({
   output: convertedFile,
   examples: [{ title: "A poll's records, for a script", config: { from: "{{ trigger.uri }}" } }],
 
-  async run({ config: { from, newLine }, files }) {
+  async run({ config: { from, newLine }, files, host }) {
     async function* text(): AsyncGenerator<string> {
       let isFirst = true;
       if (!newLine) yield "[";
-      for await (const rows of boundedBatches(readRows(await files.read(from)), { maxItems: 200 })) {
+      for await (const rows of boundedBatches(readRows(await files.read(from), host.settings), { maxItems: 200 })) {
         const values = rows.map(toJson);
         yield newLine ? `${values.join("\n")}\n` : `${isFirst ? "" : ","}${values.join(",")}`;
         isFirst = false;

@@ -39,7 +39,7 @@ export const sqsPublish = defineTask({
   async run({ config, host, files, info, signal }) {
     async function* outgoing(): AsyncGenerator<OutgoingMessage> {
       let number = 0;
-      for await (const { data, ...others } of messagesIn(config.from, files, message)) {
+      for await (const { data, ...others } of messagesIn(config.from, { files, host }, message)) {
         // A FIFO queue then drops what a retry or a restart sends again.
         const own = config.queueUrl.endsWith(".fifo")
           ? hash("sha256", `${info.taskRunId} ${number++} ${data}`)

@@ -8,7 +8,8 @@ const FILE_KINDS: { place: Place; name: RegExp; shebang?: RegExp }[] = [
   { place: "python", name: /\.py$/i, shebang: /^#!.*\bpython/ },
   { place: "javascript", name: /\.[cm]?js$/i, shebang: /^#!.*\bnode\b/ },
   { place: "json", name: /\.json$/i },
-  { place: "xml", name: /\.(xml|html?|svg)$/i },
+  { place: "xml", name: /\.xml$/i },
+  { place: "html", name: /\.(html?|svg)$/i },
 ];
 const LONE_EXPRESSION = /^\s*\{\{((?!\}\})[\s\S])*\}\}\s*$/;
 

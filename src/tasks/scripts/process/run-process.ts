@@ -88,7 +88,7 @@ class WatchedProcess {
     await this.until(() => this.isClosed, GRACE_MS);
     const endedByItself = this.isClosed && !this.fault && this.exitCode < SIGNALLED;
     if (endedByItself && !(await this.mayHaveLeftProcesses(session))) return;
-    await reap(reaperEntry(session, this.launch));
+    await reap(reaperEntry(session, this.launch), { hasExited: this.exit !== undefined });
     // A daemon that left the session and dropped its mark can hold the pipes for ever.
     await this.until(() => this.isClosed, GRACE_MS);
   }
