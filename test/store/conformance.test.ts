@@ -138,6 +138,17 @@ describe.each(stores)("the store on $name", ({ create }) => {
     expect(claims.map((jobs) => jobs.map(({ execution }) => execution?.eventData).join(""))).toEqual(["01", "234", ""]);
   });
 
+  it("hands out large events only while there is room, in order, and holds up no other flow", async () => {
+    const store = await openStore(await create());
+    for (const data of ["a".repeat(200_000), "b".repeat(200_000), "c"]) await admit(store, { data });
+    await admit(store, { data: "d" }, {}, "test/other");
+
+    const claims = [await claim(store, 100, 0), await claim(store, 100, 1), await claim(store, 100, 1)];
+
+    const initials = claims.map((jobs) => jobs.map(({ execution }) => execution?.eventData?.[0]).join(""));
+    expect(initials).toEqual(["d", "a", "bc"]);
+  });
+
   it("refuses the writes of an earlier claim", async () => {
     const store = await openStore(await create());
     await admit(store);

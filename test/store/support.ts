@@ -35,8 +35,8 @@ export async function admit(store: Store, ...details: Parameters<typeof admissio
   return result;
 }
 
-export async function claim(store: Store, free = 1000) {
-  const wanted = { free, room: Infinity, held: [], after: "", service: true, suspect: true, sources: 0 };
+export async function claim(store: Store, free = 1000, room = Infinity) {
+  const wanted = { free, room, held: [], after: "", service: true, suspect: true, sources: 0 };
   return (await store.commit({ kind: "claim", ...wanted })).jobs;
 }
 
