@@ -94,6 +94,20 @@ describe.each(stores)("limits on $name", (store) => {
     expect(service.calls.length).toBeLessThan(30);
   });
 
+  it("give a free worker to the flow that has waited longest, whatever its name", async () => {
+    await using service = await limitedTo(undefined, { workers: 1 });
+    await service.deploy({ id: "zebra" });
+    await service.begin();
+    await expect.poll(() => service.calls).toHaveLength(1);
+    const waiting = await service.begin(undefined, "test/zebra");
+    await service.begin();
+
+    service.calls[0].release();
+
+    await expect.poll(() => service.calls).toHaveLength(2);
+    expect((await service.execution(waiting)).state).toBe("SUCCESS");
+  });
+
   it("hold under any mix of starts, ends and kills", async () => {
     await using service = await limitedTo({ limit: 3 }, { workers: 5 });
     const live: string[] = [];

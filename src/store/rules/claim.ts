@@ -171,7 +171,7 @@ async function takeCalls({ transaction, jobs, node }: Work): Promise<Claimed["ca
   return called.map(({ id, calls }) => ({ id, calls, entries: entries.get(id) ?? [] }));
 }
 
-/** Gives each job the number of workers that its flow would hold before it, and puts the fewest first. */
+/** Gives each job the number of workers that its flow would hold before it, and puts the fewest, then the oldest, first. */
 function rankFairly(candidates: JobRow[], share: number, { held }: Claim): Map<JobRow, number> {
   const counts = new Map<FlowKey, number>();
   const heldBy = new Map(held);
@@ -180,7 +180,7 @@ function rankFairly(candidates: JobRow[], share: number, { held }: Claim): Map<J
     counts.set(job.flow, place + 1);
     return place < share ? [{ job, rank: (heldBy.get(job.flow) ?? 0) + place }] : [];
   });
-  ranked.sort((first, second) => first.rank - second.rank);
+  ranked.sort((first, second) => first.rank - second.rank || (first.job.id < second.job.id ? -1 : 1));
   return new Map(ranked.map(({ job, rank }) => [job, rank]));
 }
 
