@@ -15,12 +15,23 @@ export interface SerialSpan {
   /** JSON of the `SerialRun`s that were taken. */
   runs: string;
   keepUntil: number;
+  /** The least and the greatest id of its parcels. It is also kept for as long as one of those waits. */
+  firstParcel: string;
+  lastParcel: string;
 }
 
 export const serialSpans: Table<SerialSpan, "stream" | "last"> = {
   name: "serial_spans",
   key: ["stream", "last"],
-  columns: { stream: "text", first: "integer", last: "integer", keepUntil: "integer", runs: "text" },
+  columns: {
+    stream: "text",
+    first: "integer",
+    last: "integer",
+    keepUntil: "integer",
+    firstParcel: "text",
+    lastParcel: "text",
+    runs: "text",
+  },
   indexes: [{ name: "by_expiry", columns: ["keepUntil"] }],
 };
 

@@ -46,6 +46,13 @@ describe.each(stores)("a flood of numbered events for a batch on $name", (store)
         return admissions.map(({ outcome }) => outcome);
       },
       batches: () => values().map((value) => value.trim().split(" ").map(Number)),
+      async pass(seconds: number) {
+        for (let second = 0; second < seconds; second++) {
+          await service.idle();
+          clock.advance("PT1S");
+        }
+        await service.idle();
+      },
       async runOut() {
         await service.idle();
         clock.advance("PT5M");
@@ -92,6 +99,17 @@ describe.each(stores)("a flood of numbered events for a batch on $name", (store)
     expect(await test.send(199, 201)).toEqual(["DUPLICATE", "BATCHED"]);
     expect(await test.send(0, 199, { era: "second" })).not.toContain("DUPLICATE");
     await expect.poll(test.batches).toEqual([numbers(0, 200), [200, ...numbers(0, 199)]]);
+  });
+
+  it("is known again for as long as it waits, even past the retention", async () => {
+    await using test = await setUp({ batch: { size: 150, maxWait: "PT1H" } }, { retention: 2000 });
+    await test.send(0, 100);
+    await test.pass(4);
+    expect(await test.send(99, 100)).toEqual(["DUPLICATE"]);
+
+    await test.send(100, 150);
+    await test.pass(2);
+    expect(await test.query("SELECT * FROM serial_spans")).toEqual([]);
   });
 
   it("is gathered by key, and each event that a filter stops has its own outcome", async () => {

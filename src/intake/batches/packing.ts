@@ -47,15 +47,24 @@ export function pack(
   const [first, last] = [packable[0]?.serial, packable.at(-1)?.serial];
   if (!first || !last || packable.length < byKey.size * LEAST_PER_KEY) return undefined;
 
-  const keepUntil = host.clock.now() + retention;
-  const runs = JSON.stringify(runsOf(packable));
+  const parcels = [...byKey.values()].flatMap(parcelsOf);
+  const ids = parcels.map(({ id }) => id).sort();
+  const span = {
+    stream: identityKey(bound, first.stream),
+    first: first.number,
+    last: last.number,
+    runs: JSON.stringify(runsOf(packable)),
+    keepUntil: host.clock.now() + retention,
+    firstParcel: ids[0] ?? "",
+    lastParcel: ids.at(-1) ?? "",
+  };
   return {
     kind: "admitParcels",
     flow: bound.flow.key,
     revision: bound.flow.revision,
     triggerId: bound.trigger.id,
-    span: { stream: identityKey(bound, first.stream), first: first.number, last: last.number, runs, keepUntil },
-    parcels: [...byKey.values()].flatMap(parcelsOf),
+    span,
+    parcels,
   };
 }
 

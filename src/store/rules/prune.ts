@@ -84,6 +84,9 @@ export interface PruneRecords {
   before: number;
 }
 
+const EXPIRED_SPANS = `DELETE FROM serial_spans WHERE keepUntil < :now AND NOT EXISTS (
+  SELECT 1 FROM events WHERE id >= firstParcel AND id <= lastParcel AND outcome = 'BATCHED' AND executionId IS NULL)`;
+
 /** Deletes old tallies, expired keys, and old records of who changed what. */
 export async function pruneRecords(changes: PruneRecords[], { transaction, now }: Work): Promise<undefined> {
   for (const { before } of changes) {
@@ -91,7 +94,7 @@ export async function pruneRecords(changes: PruneRecords[], { transaction, now }
     await transaction.execute(oldTallies, { span: MINUTE, start: Math.max(before - MINUTE, now - MINUTES_KEPT) });
     await transaction.execute(oldTallies, { span: HOUR, start: before - HOUR });
     await transaction.execute("DELETE FROM key_values WHERE expiresAt IS NOT NULL AND expiresAt <= :now", { now });
-    await transaction.execute("DELETE FROM serial_spans WHERE keepUntil < :now", { now });
+    await transaction.execute(EXPIRED_SPANS, { now });
     await transaction.execute("DELETE FROM audit WHERE id < :id", { id: firstIdAt(before) });
   }
 }
