@@ -1,6 +1,8 @@
 // The requests that reading needs. kafkajs's own consumer is not used: it cannot read without a group, assigns only
 // its leader's topics, lets aborted records through, and restarts or stops without telling.
+
 import type { Broker, Cluster } from "kafkajs";
+import { groupBy } from "../../model/group-by.ts";
 import { wholeMatcher } from "../../model/patterns.ts";
 import { type Client, errorType } from "./client.ts";
 import { loadKafkaJs } from "./library.ts";
@@ -25,12 +27,6 @@ const COORDINATOR_TYPES = { group: 0, transaction: 1 };
 
 export function partitionKey({ topic, partition }: Pick<Partition, "topic" | "partition">): string {
   return `${topic}/${partition}`;
-}
-
-export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return groups;
 }
 
 /** The shape in which every request lists partitions. */

@@ -1,6 +1,7 @@
+import { groupBy } from "../../model/group-by.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { type Data, ZonedTime } from "../../model/value.ts";
-import { groupBy, type Offsets, type Partition, partitionKey } from "./brokers.ts";
+import { type Offsets, type Partition, partitionKey } from "./brokers.ts";
 import type { Decoded, Decoder } from "./decode.ts";
 import type { Assignment, Subscription } from "./subscription.ts";
 

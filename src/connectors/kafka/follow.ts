@@ -1,6 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
+import { groupBy } from "../../model/group-by.ts";
 import { slices } from "../in-parallel.ts";
-import { groupBy, type Offsets, type Partition, partitionKey } from "./brokers.ts";
+import { type Offsets, type Partition, partitionKey } from "./brokers.ts";
 import type { Fetched, RawRecord } from "./records.ts";
 import type { Assignment, Subscription } from "./subscription.ts";
 

@@ -1,5 +1,6 @@
 import type { Broker } from "kafkajs";
-import { type Brokers, byTopic, groupBy, type Offsets, offsetsIn, type Partition, partitionKey } from "./brokers.ts";
+import { groupBy } from "../../model/group-by.ts";
+import { type Brokers, byTopic, type Offsets, offsetsIn, type Partition, partitionKey } from "./brokers.ts";
 import { errorType } from "./client.ts";
 import { loadKafkaJs } from "./library.ts";
 

@@ -1,7 +1,7 @@
 import type { Producer, ProducerBatch, Sender, Transaction } from "kafkajs";
+import { groupBy } from "../../model/group-by.ts";
 import type { Host } from "../../plugin/ports.ts";
 import { boundedBatches } from "../bounded-batches.ts";
-import { groupBy } from "./brokers.ts";
 import { type Client, openClient } from "./client.ts";
 import { loadKafkaJs } from "./library.ts";
 import type { Properties } from "./properties.ts";
