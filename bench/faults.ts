@@ -8,14 +8,20 @@ if ((store !== "sqlite" && store !== "postgres") || ![events, faults, seed].ever
   throw new Error("Usage: npx tsx bench/faults.ts [sqlite|postgres] [EVENTS] [FAULTS] [SEED]");
 }
 
+const minutes = (): string => (performance.now() / 60_000).toFixed(1);
+
+function onRound(number: number): void {
+  if (number % 50 === 0) console.log(`Fault ${number}, after ${minutes()} minutes`);
+}
+
 await using build = await buildService();
 console.log(`${events} events and ${faults} faults on ${store}, with seed ${seed}`);
-const result = await runFaults({ cli: build.cli, store, events, faults, seed });
+const result = await runFaults({ cli: build.cli, store, events, faults, seed, onRound });
 
 console.table(Object.fromEntries(result.sources.map(({ source, ...counts }) => [source, counts])));
 console.table(Object.fromEntries(result.faults.map(({ kind, ...counts }) => [kind, counts])));
 if (result.skipped) console.log(`The disk was not filled: ${result.skipped}`);
-console.log(`It took ${(performance.now() / 60_000).toFixed(1)} minutes.`);
+console.log(`It took ${minutes()} minutes.`);
 
 for (const { promise, breach, count, examples } of result.findings) {
   console.log(`BROKEN  ${promise}: ${breach} (${count})`, examples);

@@ -16,14 +16,13 @@ import { startSink } from "./sink.ts";
 import { SOURCES, type SourceName } from "./sources/index.ts";
 import { Ledger } from "./sources/ledger.ts";
 import { noteSlots, slotText } from "./sources/time.ts";
-import { storm } from "./storm.ts";
+import { type StormOptions, storm } from "./storm.ts";
 import { until } from "./until.ts";
 
-export interface RunOptions {
+export interface RunOptions extends StormOptions {
   /** The built `tripline.js`. */
   cli: string;
   store: StoreName;
-  events: number;
   /** One of each kind, by default. */
   faults?: number;
   seed: number;
@@ -70,7 +69,7 @@ async function exercise(options: RunOptions, folder: string, records: Records): 
 
   const kinds = faultKinds(world).filter(({ name }) => options.kinds?.includes(name) ?? true);
   const plan = planFaults(kinds, options.faults ?? kinds.length, members.length, options.seed);
-  await storm(world, ledger, plan, options.events);
+  await storm(world, ledger, plan, options);
 
   const lastDue = clock.latest + 1;
   for (const source of timed) ledger.awaited.add(slotText(source, lastDue));

@@ -11,11 +11,21 @@ const MOST_ROUNDS_AHEAD = 6;
 const AIM_MS = 500;
 const PATIENT_AIM_MS = 20_000;
 
+export interface StormOptions {
+  events: number;
+  onRound?(number: number): void;
+}
+
 /**
  * Sends the events in rounds, with one fault in each: half of a round's events go before the fault, and half into it.
  * It goes at the service's pace, however busy the machine.
  */
-export async function storm(world: World, ledger: Ledger, plan: PlannedFault[], events: number): Promise<void> {
+export async function storm(
+  world: World,
+  ledger: Ledger,
+  plan: PlannedFault[],
+  { events, onRound }: StormOptions,
+): Promise<void> {
   const sendShare = sharing(world, events, 2 * plan.length);
   const mostAwaited = (MOST_ROUNDS_AHEAD * events) / plan.length;
   const lastOn = new Map<unknown, Promise<void>>();
@@ -37,6 +47,7 @@ export async function storm(world: World, ledger: Ledger, plan: PlannedFault[], 
       ledger.records.add("mishaps", { what: "the work stood still", detail: `in round ${number}` });
       break;
     }
+    onRound?.(number + 1);
     const round = playRound(fault).finally(() => underWay.delete(round));
     lastOn.set(occupied, round);
     underWay.add(round);
