@@ -7,6 +7,7 @@ import type { Execution } from "./execution.ts";
 import type { Frame } from "./frame.ts";
 import { planSuccessor } from "./retry.ts";
 import { ExecutionScope } from "./scope.ts";
+import { handOverIfOurs } from "./setback.ts";
 import { runHandlers, runTasks } from "./step.ts";
 import { windUp } from "./wind-up.ts";
 
@@ -54,7 +55,7 @@ async function prepare(execution: Execution, preparation: (signal: AbortSignal) 
     await execution.waits.busy(preparation(execution.abort.signal));
     journal.put(PREPARED_KEY, true);
   } catch (error) {
-    if (execution.abandoned) await execution.waits.handOver();
+    await handOverIfOurs(execution, error);
     execution.log("ERROR", describeError(error));
     journal.put(PREPARED_KEY, false);
   }
@@ -67,6 +68,7 @@ async function withOutputs(execution: Execution, state: FinalState): Promise<End
   try {
     outputs = await execution.flow.outputs?.render(new ExecutionScope(execution));
   } catch (error) {
+    await handOverIfOurs(execution, error);
     // After a failure, outputs that name tasks which never ran are no news.
     if (!succeeded(state)) return { state };
     execution.log("ERROR", describeError(error));

@@ -18,7 +18,8 @@ import type { Execution } from "./execution.ts";
 import type { Frame } from "./frame.ts";
 import { planRetry } from "./retry.ts";
 import { ExecutionScope } from "./scope.ts";
-import { Halted, HandedOver } from "./waits.ts";
+import { handOverIfOurs } from "./setback.ts";
+import { Halted } from "./waits.ts";
 
 const REASON_PAST_LIMIT = 1000;
 
@@ -124,6 +125,7 @@ export class Step {
     try {
       return (await this.execution.waits.busy(this.task.runIf?.render(this.scope))) ? undefined : "SKIPPED";
     } catch (error) {
+      await handOverIfOurs(this.execution, error);
       this.log("ERROR", describeError(error));
       return "FAILED";
     }
@@ -177,7 +179,7 @@ export class Step {
     try {
       result = await (definition.kind === "task" ? this.runLeaf(definition) : this.runControl(definition, attempt));
     } catch (error) {
-      if (execution.abandoned || error instanceof HandedOver) await execution.waits.handOver();
+      await handOverIfOurs(execution, error);
       result = this.failure(error, attempt);
     }
     if (definition.kind === "task") taskRun.outputs = result.outputs;

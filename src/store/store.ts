@@ -68,6 +68,11 @@ export function isUnavailable(error: unknown): boolean {
   return error instanceof TriplineError && error.kind === "unavailable";
 }
 
+/** Narrower than `isUnavailable`, which also holds for the trouble of a source or of a task's server. */
+export function isStoreDown(error: unknown): boolean {
+  return error instanceof TriplineError && (error.code === "store.unavailable" || error.code === "store.unanswered");
+}
+
 /** All writers share this one queue. It flushes at once when idle, and gathers while a commit is in flight. */
 export class Store {
   readonly read: Reader;
