@@ -59,12 +59,6 @@ export function conflictClause(table: AnyTable, existing: OnConflict<Parameters>
   return ` ON CONFLICT (${table.key.join(", ")}) DO UPDATE SET ${assignments.join(", ")}`;
 }
 
-/** Whether there are several rows, which all have the same value in this column. */
-export function isSameInAll(rows: Parameters[], column: string): boolean {
-  const value = rows[0]?.[column];
-  return rows.length > 1 && rows.every((row) => row[column] === value);
-}
-
 /** Replaces each `:name` in a statement. */
 export function replaceParameters(sql: string, placeholder: (name: string) => string): string {
   return sql.replace(/(?<![:\w']):([a-zA-Z]\w*)/g, (_match, name: string) => placeholder(name));

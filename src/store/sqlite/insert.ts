@@ -1,4 +1,4 @@
-import { conflictClause, isSameInAll, type OnConflict, type Parameters } from "../dialect.ts";
+import { conflictClause, type OnConflict, type Parameters } from "../dialect.ts";
 import type { AnyTable } from "../table.ts";
 import { bind, type Statements } from "./statements.ts";
 
@@ -40,6 +40,12 @@ export function insertRows(
       statement.run(...values);
     }
   }
+}
+
+/** Whether there are several rows, which all have the same value in this column. */
+function isSameInAll(rows: Parameters[], column: string): boolean {
+  const value = rows[0]?.[column];
+  return rows.length > 1 && rows.every((row) => row[column] === value);
 }
 
 function insertSql(table: AnyTable, { shared, own, conflict }: Shape, count: number): string {
