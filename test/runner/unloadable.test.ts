@@ -51,6 +51,6 @@ describe("an execution whose revision no longer loads", () => {
     });
 
     await expect.poll(() => existsSync(join(quarantine, "orders.csv"))).toBe(true);
-    expect(existsSync(join(from, "orders.csv"))).toBe(false);
+    await expect.poll(() => existsSync(join(from, "orders.csv"))).toBe(false);
   });
 });
