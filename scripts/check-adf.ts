@@ -7,8 +7,7 @@ import { createCatalogue } from "../src/app/catalogue/index.ts";
 import { checkDependencies } from "../src/flow/dependencies.ts";
 import { validatePaths } from "../src/flow/validate.ts";
 import { importAdf } from "../src/importers/adf/import.ts";
-import { isError } from "../src/importers/write-flows.ts";
-import { describeProblem } from "../src/model/problem.ts";
+import { describeProblem, isError } from "../src/model/problem.ts";
 
 const LEAST_SHARE_IMPORTED = 0.9;
 
