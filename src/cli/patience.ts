@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { TriplineError } from "../model/problem.ts";
+import { isUnavailable } from "../model/problem.ts";
 
 export const POLL_MS = 500;
 /** A restart of the service is waited out for this many polls. */
@@ -11,7 +11,7 @@ export async function patiently<T>(ask: () => Promise<T>, hasAnswered = (): bool
     try {
       return await ask();
     } catch (error) {
-      const mayPass = error instanceof TriplineError && error.kind === "unavailable" && hasAnswered();
+      const mayPass = isUnavailable(error) && hasAnswered();
       if (!mayPass || polls >= MOST_POLLS_UNANSWERED) throw error;
       await pause(POLL_MS);
     }

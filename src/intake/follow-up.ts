@@ -1,12 +1,11 @@
 import type { ExecutionFacts } from "../flow/new-execution.ts";
 import type { RunningJob } from "../jobs/running-job.ts";
 import { sleep } from "../model/clock.ts";
-import { describeError } from "../model/problem.ts";
+import { describeError, isUnavailable } from "../model/problem.ts";
 import type { FinalState } from "../model/states.ts";
 import { findJob } from "../store/queries/why.ts";
 import type { ReportTrigger } from "../store/rules/health.ts";
 import type { Change } from "../store/rules/index.ts";
-import { isUnavailable } from "../store/store.ts";
 import type { IntakeParts } from "./parts.ts";
 import { backoff } from "./source-run.ts";
 import { atSource, sourceEventIds } from "./stored-event.ts";

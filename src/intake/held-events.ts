@@ -1,14 +1,13 @@
 import type { Flow } from "../flow/compiled.ts";
 import type { RunningJob } from "../jobs/running-job.ts";
 import { parseJson } from "../model/json.ts";
-import { describeError } from "../model/problem.ts";
+import { describeError, isUnavailable } from "../model/problem.ts";
 import type { Data } from "../model/value.ts";
 import { EVENT_BYTES_AT_ONCE, firstWithin } from "../store/pages.ts";
 import { findEvents, heldEvents } from "../store/queries/events.ts";
 import { findTrigger } from "../store/queries/triggers.ts";
 import type { Change } from "../store/rules/index.ts";
 import type { EventRow } from "../store/schema.ts";
-import { isUnavailable } from "../store/store.ts";
 import { batchTicket } from "./batches/ticket.ts";
 import { triggerOf } from "./bound-trigger.ts";
 import { originOf, yieldToLiveSlots } from "./cursors/backfill-executions.ts";

@@ -1,10 +1,11 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { FlowKey } from "../model/execution.ts";
+import { isUnavailable } from "../model/problem.ts";
 import type { Fence } from "../store/batch.ts";
 import type { ClaimedJob } from "../store/rules/claim.ts";
 import type { Change, ResultOf } from "../store/rules/index.ts";
 import type { JournalRow } from "../store/schema.ts";
-import { FencedOut, isUnavailable, type Store } from "../store/store.ts";
+import { FencedOut, type Store } from "../store/store.ts";
 
 const STORE_RETRY_MS = 250;
 

@@ -51,6 +51,11 @@ export class TriplineError extends Error {
   }
 }
 
+/** Whether trying again later may cure it. */
+export function isUnavailable(error: unknown): boolean {
+  return error instanceof TriplineError && error.kind === "unavailable";
+}
+
 /** One line on what went wrong, for anything thrown. */
 export function describeError(error: unknown): string {
   // Node reports a refused connection to a name with several addresses as an AggregateError with no message.

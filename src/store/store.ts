@@ -1,6 +1,6 @@
 import type { Clock } from "../model/clock.ts";
 import { newId } from "../model/ids.ts";
-import { TriplineError } from "../model/problem.ts";
+import { isUnavailable, TriplineError } from "../model/problem.ts";
 import type { BatchOutcome, Commit, Fence } from "./batch.ts";
 import { addCounts, type Counts, countsOf } from "./counts.ts";
 import type { Database, Reader } from "./dialect.ts";
@@ -62,10 +62,6 @@ export function storeUnavailable(cause: string): TriplineError {
     problem: `The store is not available: ${cause}.`,
     fix: "Nothing was lost. Try again in a moment.",
   });
-}
-
-export function isUnavailable(error: unknown): boolean {
-  return error instanceof TriplineError && error.kind === "unavailable";
 }
 
 /** Narrower than `isUnavailable`, which also holds for the trouble of a source or of a task's server. */

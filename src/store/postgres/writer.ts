@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
 import type pg from "pg";
-import { TriplineError } from "../../model/problem.ts";
+import { isUnavailable, TriplineError } from "../../model/problem.ts";
 import { applyBatch, type Batch, type BatchOutcome } from "../batch.ts";
-import { isUnavailable, LEASE_MS, storeUnavailable } from "../store.ts";
+import { LEASE_MS, storeUnavailable } from "../store.ts";
 import { blame, isDeadlock, lostRaceForJob } from "./errors.ts";
 import { Session } from "./session.ts";
 import { once } from "./statements.ts";

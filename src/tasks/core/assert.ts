@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { describeError, TriplineError } from "../../model/problem.ts";
+import { describeError, isUnavailable } from "../../model/problem.ts";
 import { deferred, isTruthy } from "../../plugin/fields.ts";
 import { defineTask } from "../../plugin/task.ts";
 import { TaskError } from "../../plugin/task-error.ts";
@@ -23,7 +23,7 @@ export const assertTask = defineTask({
       try {
         if (!isTruthy(await condition())) fault = "does not hold.";
       } catch (error) {
-        if (error instanceof TriplineError && error.kind === "unavailable") throw error;
+        if (isUnavailable(error)) throw error;
         fault = `cannot be rendered: ${describeError(error)}`;
       }
       if (fault === undefined) continue;
