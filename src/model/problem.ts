@@ -56,6 +56,11 @@ export function isUnavailable(error: unknown): boolean {
   return error instanceof TriplineError && error.kind === "unavailable";
 }
 
+/** What was asked is at fault, so trying again would not help. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof TriplineError && !isUnavailable(error);
+}
+
 /** One line on what went wrong, for anything thrown. */
 export function describeError(error: unknown): string {
   // Node reports a refused connection to a name with several addresses as an AggregateError with no message.

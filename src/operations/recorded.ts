@@ -1,5 +1,5 @@
 import { newId } from "../model/ids.ts";
-import { describeError, TriplineError } from "../model/problem.ts";
+import { describeError, isRefusal } from "../model/problem.ts";
 import type { Context, Operation } from "./operation.ts";
 import { fillPath, splitRoute } from "./routes.ts";
 
@@ -26,6 +26,7 @@ export async function recorded(
     host.logger.warn(entry, `The record of a change stays unconfirmed. ${describeError(error)}`);
   };
   const output = await handle().catch(async (error: unknown) => {
+    // Handlers refuse before they change anything. Any other failure may have come part-way.
     if (isRefusal(error)) await store.commit({ kind: "withdrawRecord", id }).catch(leaveUnconfirmed);
     throw error;
   });
@@ -39,9 +40,4 @@ function subjectOf({ route, audit }: Operation, input: Record<string, unknown>, 
   const { method, path } = splitRoute(route);
   if (method === "GET" || audit === false) return undefined;
   return audit ? audit.subject(input, output) : fillPath(path, (field) => String(input[field]));
-}
-
-/** Handlers refuse before they change anything. Any other failure may have come part-way. */
-function isRefusal(error: unknown): boolean {
-  return error instanceof TriplineError && error.kind !== "unavailable";
 }

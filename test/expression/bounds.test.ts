@@ -169,9 +169,11 @@ describe("a template", () => {
       fc.array(value, { maxLength: 4 }),
       async (form, input, args) => {
         const source = `{{ ${form.write(input, args.slice(0, form.parameters.length))} }}`;
-        const outcome = await render(source, names).catch((error) =>
-          error instanceof TriplineError ? error.message : error,
-        );
+        const attempt = () =>
+          render(source, names).catch((error) => (error instanceof TriplineError ? error.message : error));
+        const first = await attempt();
+        // About one random id in ten thousand spells "NaN".
+        const outcome = /NaN/.test(first) ? await attempt() : first;
         expect(outcome, source).toEqual(expect.not.stringMatching(/undefined|NaN|\[object/));
         expect(outcome, source).toBeTypeOf("string");
       },

@@ -1,11 +1,6 @@
-import { describeError, TriplineError } from "../../model/problem.ts";
+import { describeError, isRefusal, TriplineError } from "../../model/problem.ts";
 import type { Data, MaybePromise, Value } from "../../model/value.ts";
 import { setDotted } from "./dotted.ts";
-
-/** As opposed to a fault of the service, which trying again may cure. */
-export function isFaultOfValue(error: unknown): boolean {
-  return error instanceof TriplineError && error.kind !== "unavailable";
-}
 
 /** One attempt to fill in a list of inputs or outputs. */
 export class Filling {
@@ -20,7 +15,7 @@ export class Filling {
   fill(id: string, find: () => MaybePromise<Value>): MaybePromise<void> {
     const keep = (value: Value): void => setDotted(this.values, id, value);
     const note = (error: unknown): void => {
-      if (!isFaultOfValue(error)) throw error;
+      if (!isRefusal(error)) throw error;
       this.unavailable.add(id);
       this.faults.push(`${this.noun} "${id}": ${describeError(error)}`);
     };

@@ -1,10 +1,11 @@
 import type { Limits } from "../../model/limits.ts";
 import { andThen, mapInOrder } from "../../model/maybe.ts";
+import { isRefusal } from "../../model/problem.ts";
 import type { Scope } from "../../model/template.ts";
 import type { Data, MaybePromise, Value } from "../../model/value.ts";
 import type { Rendered } from "../compiled.ts";
 import type { OutputDeclaration } from "./declarations.ts";
-import { Filling, isFaultOfValue } from "./filling.ts";
+import { Filling } from "./filling.ts";
 import { sealSecrets, secretIds } from "./secrets.ts";
 import { isAbsent, parseValue } from "./types.ts";
 
@@ -30,6 +31,6 @@ function renderOutput({ type, required, value }: OutputDeclaration, scope: Scope
 
 /** A store that is down says nothing about the value, so that is no reason to give null for it. */
 function asAbsent(error: unknown): null {
-  if (isFaultOfValue(error)) return null;
+  if (isRefusal(error)) return null;
   throw error;
 }

@@ -11,7 +11,7 @@ import {
 } from "../../model/execution.ts";
 import { parseJson } from "../../model/json.ts";
 import { type Masker, maskValue } from "../../model/masking.ts";
-import { TriplineError } from "../../model/problem.ts";
+import { isRefusal } from "../../model/problem.ts";
 import type { State } from "../../model/states.ts";
 import type { Data } from "../../model/value.ts";
 import { type JournalEntries, sealedSecretsIn } from "../../store/journal-keys.ts";
@@ -47,7 +47,7 @@ export async function revisionIfLoadable(
   try {
     return await flows.revision(row.flow, row.revision);
   } catch (error) {
-    if (error instanceof TriplineError && error.kind !== "unavailable") return undefined;
+    if (isRefusal(error)) return undefined;
     throw error;
   }
 }
