@@ -79,7 +79,5 @@ export interface Database {
    * node that has lost its lease may be left in doubt, with the code `store.unanswered`.
    */
   commit(batch: Batch): Promise<BatchOutcome>;
-  /** Where a commit needs this thread part-way: resolves once the one in flight no longer does, or else soon. */
-  handedOver?(): Promise<void>;
   close(): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Clock } from "../model/clock.ts";
 import { newId } from "../model/ids.ts";
 import { isUnavailable, TriplineError } from "../model/problem.ts";
@@ -164,7 +165,8 @@ export class Store {
     this.inFlight--;
     // The next batch leaves first, so that the database works on it while this thread acts on the results.
     this.flush();
-    if (this.inFlight > 0 && this.database.handedOver) await this.database.handedOver();
+    // Over a network, leaving takes the rest of the turn.
+    if (this.shared && this.inFlight > 0) await nextTurn();
     if ("outcome" in sent) this.announce(sent);
     this.unsettled--;
     if (this.idle) this.onIdle?.();

@@ -45,7 +45,6 @@ export async function openPostgres(address: string, dataFolder: string): Promise
       reading.query(quoteNames(text), values).catch((error: unknown) => Promise.reject(blame(error))),
     ),
     commit: (batch) => writer.commit(batch),
-    handedOver: () => writer.handedOver(),
     async close() {
       stopUpkeep();
       await release();

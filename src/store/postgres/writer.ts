@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
+import { setTimeout as pause } from "node:timers/promises";
 import type pg from "pg";
 import { isUnavailable, TriplineError } from "../../model/problem.ts";
 import { applyBatch, type Batch, type BatchOutcome } from "../batch.ts";
@@ -11,8 +11,6 @@ import { SILENCE_MS } from "./upkeep.ts";
 
 const MOST_TRIES = 5;
 const SETTLE_RETRY_MS = 200;
-/** Enough for a round trip to a server nearby. One that takes longer is waiting for a lock, or is far away. */
-const HAND_OVER_MS = 2;
 
 /** A larger batch fails, and so is split. Sent whole it could take so long that its node would pass for silent. */
 const BATCH_BYTES = 32 * 1024 * 1024;
@@ -40,7 +38,6 @@ const SET_UP = once(`
 /** Commits batches, one at a time, on the pool's one connection. */
 export class Writer {
   private readonly direct = new WeakMap<pg.PoolClient, boolean>();
-  private onCommitSent: (() => void) | undefined;
 
   constructor(private readonly pool: pg.Pool) {}
 
@@ -55,16 +52,6 @@ export class Writer {
     }
   }
 
-  /** A transaction reads, and then writes. Were this thread to turn to other work between the two, the server would idle. */
-  async handedOver(): Promise<void> {
-    await new Promise<void>((resolve) => {
-      this.onCommitSent = resolve;
-      setTimeout(resolve, HAND_OVER_MS);
-    });
-    // Statements leave at the end of the turn.
-    await nextTurn();
-  }
-
   private async attempt(batch: Batch): Promise<BatchOutcome> {
     const { client, session } = await this.connect(batch.commits.length > 1 ? BATCH_BYTES : Infinity);
     let sent: { xid: string; outcome: BatchOutcome } | undefined;
@@ -74,7 +61,6 @@ export class Writer {
       setUp.catch(() => undefined);
       const outcome = await applyBatch(postgresTransaction(session), batch);
       sent = { xid: (await setUp).rows[0].xid, outcome };
-      this.onCommitSent?.();
       await session.ask("COMMIT");
       client.release();
       return outcome;
