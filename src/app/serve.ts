@@ -21,6 +21,8 @@ const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 export async function serve(flags: Flags): Promise<void> {
   // V8 takes objects that wait for a commit to be long-lived, and would make all their kind in its old space.
   setFlagsFromString("--no-allocation-site-pretenuring");
+  // Little survives in its young space, so helper threads cost more than they save, and take the store's core.
+  setFlagsFromString("--no-parallel-scavenge");
   const settings = readSettings(flags, process.env);
   requireTokenInCluster(settings);
   let service: Service | undefined;
