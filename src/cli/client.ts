@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import { Readable } from "node:stream";
 import { text as readText } from "node:stream/consumers";
 import type { Command } from "commander";
@@ -9,6 +10,7 @@ import { LARGEST_PAGE, type List, wholeList } from "../operations/lists.ts";
 import { readLocalFile } from "../operations/local-files.ts";
 import type { InputOf, Operation, OutputOf } from "../operations/operation.ts";
 import { API_BASE, fieldsAt, fillPath, splitRoute } from "../operations/routes.ts";
+import { type Content, formContent, sendRequest } from "./request.ts";
 
 export interface RemoteOptions {
   url?: string;
@@ -68,7 +70,7 @@ export class Client {
     const text = await readText(this.chunksOf(response));
     if (text === "") return undefined as OutputOf<O>;
     // Such as the page of a proxy that wants a sign-in.
-    if (!response.headers.get("content-type")?.includes("json")) throw notOurs(response.status);
+    if (!response.headers["content-type"]?.includes("json")) throw notOurs(response.statusCode);
     return parseJson(text) as OutputOf<O>;
   }
 
@@ -98,15 +100,15 @@ export class Client {
     return Readable.from(this.chunksOf(await this.send(operation, input)), { objectMode: false });
   }
 
-  private async *chunksOf({ body }: Response): AsyncGenerator<Uint8Array> {
+  private async *chunksOf(response: IncomingMessage): AsyncGenerator<Uint8Array> {
     try {
-      yield* body ?? [];
+      yield* response;
     } catch (error) {
       throw this.unreachable(error);
     }
   }
 
-  private async send(operation: Operation, input: Record<string, unknown>): Promise<Response> {
+  private async send(operation: Operation, input: Record<string, unknown>): Promise<IncomingMessage> {
     const { method, path } = splitRoute(operation.route);
     const url = new URL(this.url + API_BASE + fillPath(path, (field) => encodeURIComponent(String(input[field]))));
     for (const field of fieldsAt(operation, "query")) {
@@ -116,10 +118,11 @@ export class Client {
     for (const [field, name] of Object.entries(operation.headers ?? {})) {
       if (input[field] !== undefined) headers[name] = String(input[field]);
     }
-    const response = await fetch(url, { method, headers, body: bodyOf(operation, input) }).catch((error: Error) => {
-      throw this.unreachable(error.cause ?? error);
+    const response = await sendRequest(method, url, headers, contentOf(operation, input)).catch((error: unknown) => {
+      throw this.unreachable(error);
     });
-    if (!response.ok) throw refusal(response.status, await response.text());
+    const { statusCode = 0 } = response;
+    if (statusCode >= 300) throw refusal(statusCode, await readText(this.chunksOf(response)));
     return response;
   }
 
@@ -132,21 +135,22 @@ export class Client {
   }
 }
 
-function bodyOf(operation: Operation, input: Record<string, unknown>): string | Blob | FormData | undefined {
-  const json = (value: unknown): Blob => new Blob([toJson(value)], { type: "application/json" });
+function contentOf(operation: Operation, input: Record<string, unknown>): Content | undefined {
+  const json = (value: unknown): Content => ({ type: "application/json", body: toJson(value) });
   if (!operation.body) {
     const fields = fieldsAt(operation, "json");
     return fields.length > 0 ? json(Object.fromEntries(fields.map((field) => [field, input[field]]))) : undefined;
   }
   const body = input[operation.body];
-  if (body === undefined || typeof body === "string") return body;
+  if (body === undefined) return undefined;
+  if (typeof body === "string") return { type: "text/plain;charset=UTF-8", body };
   const entries = Object.entries(body ?? {});
   if (!entries.some(([, value]) => value instanceof Blob)) return json(body);
   const form = new FormData();
   for (const [name, value] of entries) {
     form.append(name, value instanceof Blob || typeof value === "string" ? value : toJson(value));
   }
-  return form;
+  return formContent(form);
 }
 
 function refusal(status: number, text: string): TriplineError {
@@ -159,7 +163,7 @@ function refusal(status: number, text: string): TriplineError {
   return notOurs(status);
 }
 
-function notOurs(status: number): TriplineError {
+function notOurs(status = 0): TriplineError {
   return new TriplineError("cli.bad-answer", {
     kind: KINDS[status],
     problem: `The answer was ${status}, and not from Tripline.`,

@@ -29,6 +29,7 @@ export async function createProgram(app: App, only?: string): Promise<Command> {
     .showHelpAfterError("Add --help for the options and examples.")
     .addHelpText("after", EXIT_CODES_HELP)
     .exitOverride();
+  if (only === "--version") return program;
   const all = Object.entries(commands);
   const named = all.filter(([name]) => name === only);
   for (const [name, load] of named.length > 0 ? named : all) (await load()).default(program.command(name), app);
