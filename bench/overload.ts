@@ -2,6 +2,7 @@
 // `npx tsx bench/overload.ts [SECONDS]`. They share this process with the load, so their times are upper bounds.
 import { connect, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { request } from "undici";
 import { sendLoad } from "./support/load.ts";
 import { type Figures, percentile, printTable, sizeArgument } from "./support/report.ts";
 import { type BenchService, relayFlow, startTripline, webhook } from "./support/service.ts";
@@ -35,11 +36,13 @@ interface Outcome {
   "put off": number;
 }
 
-async function isTaken(url: string, init?: RequestInit): Promise<boolean> {
-  const response = await fetch(url, init);
-  const text = await response.text();
-  if (!response.ok && !response.headers.has("retry-after")) throw new Error(`${url}: ${response.status} ${text}`);
-  return response.ok;
+/** Not with `fetch`, whose copies of each large body would hold up this process more than the service. */
+async function isTaken(url: string, body?: Buffer): Promise<boolean> {
+  const response = await request(url, { method: body ? "POST" : "GET", body });
+  const text = await response.body.text();
+  const isOk = response.statusCode < 300;
+  if (!isOk && !response.headers["retry-after"]) throw new Error(`${url}: ${response.statusCode} ${text}`);
+  return isOk;
 }
 
 async function watching(strain: (service: BenchService) => Promise<Outcome>): Promise<Figures> {
@@ -100,7 +103,7 @@ async function largeBodies(service: BenchService): Promise<Outcome> {
   const deadline = performance.now() + seconds * 1000;
   async function keepSending(): Promise<void> {
     while (performance.now() < deadline) {
-      const taken = await isTaken(service.hookUrl("large"), { method: "POST", body: LARGE_BODY });
+      const taken = await isTaken(service.hookUrl("large"), LARGE_BODY);
       outcome[taken ? "taken" : "put off"]++;
       if (!taken) await sleep(1000);
     }

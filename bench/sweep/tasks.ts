@@ -140,7 +140,14 @@ const ROWS: Record<string, TaskRow> = {
     copies: size.tasks,
     bare: () => sleep(size.tasks),
   }),
-  "core.flow.Subflow": async (stage) => ({ keys: await stage.once(child), copies: stage.size.tasks }),
+  "core.flow.Subflow": async (stage) => ({
+    keys: await stage.once(child),
+    copies: stage.size.tasks,
+    // Each child's start and end must be synced before the next begins.
+    async bare() {
+      for (let synced = 0; synced < 2 * stage.size.tasks; synced++) await stage.bare.keep("{}");
+    },
+  }),
   "core.flow.ForEachItem": async (stage) => {
     const batch = { rows: Math.ceil(stage.payload.rows.length / stage.size.objects) };
     return onFile({ ...(await stage.once(child)), items: FILE, batch })(stage);

@@ -22,6 +22,7 @@ export interface KeyValuePurge {
 /** Values that outlive an execution, by namespace and key. An expired one counts as absent. */
 export interface KeyValues {
   get(namespace: string, key: string): Promise<Value | undefined>;
+  has(namespace: string, key: string): Promise<boolean>;
   keys(namespace: string): Promise<string[]>;
   /** False if the key exists and may not be overwritten. */
   set(write: KeyValueWrite): Promise<boolean>;

@@ -10,16 +10,18 @@ const LIVE = "namespace = :namespace AND (expiresAt IS NULL OR expiresAt > :now)
 
 export type KeyValueListing = Omit<KeyValueRow, "value" | "namespace">;
 
-export async function readKeyValue(
-  read: Reader,
-  namespace: string,
-  key: string,
-  now: number,
-): Promise<Value | undefined> {
+type Lookup = [read: Reader, namespace: string, key: string, now: number];
+
+async function findLive(column: "key" | "value", ...[read, namespace, key, now]: Lookup): Promise<string | undefined> {
   if (!KV_KEY.test(key) || !KV_KEY.test(namespace)) return undefined;
-  const sql = `SELECT value FROM key_values WHERE key = :key AND ${LIVE}`;
-  const [row] = await read.query<Pick<KeyValueRow, "value">>(sql, { namespace, key, now });
-  return row && parseJson(row.value);
+  const sql = `SELECT ${column} FROM key_values WHERE key = :key AND ${LIVE}`;
+  const [row] = await read.query<KeyValueRow>(sql, { namespace, key, now });
+  return row?.[column];
+}
+
+export async function readKeyValue(...lookup: Lookup): Promise<Value | undefined> {
+  const json = await findLive("value", ...lookup);
+  return json === undefined ? undefined : parseJson(json);
 }
 
 export function listKeyValues(read: Reader, namespace: string, now: number): Promise<KeyValueListing[]> {
@@ -41,6 +43,7 @@ export function keyValues({ read, clock, committer, updatedBy }: KeyValueAccess)
   const changeIn = (namespace: string) => ({ kind: "changeKeyValue", flow: namespace, namespace, updatedBy }) as const;
   return {
     get: (namespace, key) => readKeyValue(read, namespace, key, clock.now()),
+    has: async (namespace, key) => (await findLive("key", read, namespace, key, clock.now())) !== undefined,
     keys: async (namespace) => (await listKeyValues(read, namespace, clock.now())).map(({ key }) => key),
     set: (write) => committer.commit({ ...write, ...changeIn(write.namespace), value: toJson(write.value) }),
 

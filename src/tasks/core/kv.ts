@@ -72,7 +72,7 @@ export const kvDelete = defineTask({
   async run({ config, info, kv, once }) {
     const namespace = config.namespace ?? info.namespace;
     // Asked once, so that running again after a crash gives the same answer.
-    const deleted = await once("existed", async () => (await kv.get(namespace, config.key)) !== undefined);
+    const deleted = await once("existed", () => kv.has(namespace, config.key));
     if (!deleted && config.errorOnMissing) throw missing(config.key);
     if (deleted) await kv.delete(namespace, config.key);
     return { deleted };
