@@ -1,5 +1,5 @@
 import { escapeMarkup } from "./markup.ts";
-import { isData, type Value } from "./value.ts";
+import { type Data, isData, type Value } from "./value.ts";
 
 /** Hides the secrets in text that is about to be shown or logged. */
 export interface Masker {
@@ -14,25 +14,30 @@ const SHORTEST_SECRET = 3;
 const SHORTEST_PART = 8;
 const BUCKETS = 2 ** 14;
 
-/** Masks every text in a value, keys included. */
+/** Masks every text in a value, keys included. What holds no secret is given back itself, not copied. */
 export function maskValue<T extends Value | undefined>(value: T, masker: Masker): T;
 export function maskValue(value: Value | undefined, masker: Masker): Value | undefined {
   if (typeof value === "string") return masker.mask(value);
-  if (Array.isArray(value)) return value.map((item) => maskValue(item, masker));
-  if (isData(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [masker.mask(key), maskValue(item, masker)]));
-  }
+  if (Array.isArray(value)) return maskList(value, masker);
+  if (isData(value)) return maskData(value, masker);
   if (typeof value !== "number" && typeof value !== "bigint") return value;
-  const masked = masker.mask(String(value));
-  return masked === String(value) ? value : masked;
+  const digits = String(value);
+  const masked = masker.mask(digits);
+  return masked === digits ? value : masked;
 }
 
-/** Whether `maskValue` would change it. */
-export function holdsSecret(value: Value | undefined, masker: Masker): boolean {
-  if (Array.isArray(value)) return value.some((item) => holdsSecret(item, masker));
-  if (isData(value))
-    return Object.keys(value).some((key) => masker.mask(key) !== key || holdsSecret(value[key], masker));
-  return maskValue(value, masker) !== value;
+function maskList<Item extends Value | undefined>(items: Item[], masker: Masker): Item[] {
+  const masked = items.map((item) => maskValue(item, masker));
+  return masked.every((item, index) => Object.is(item, items[index])) ? items : masked;
+}
+
+function maskData(data: Data, masker: Masker): Data {
+  const keys = Object.keys(data);
+  const values = Object.values(data);
+  const maskedKeys = maskList(keys, masker);
+  const maskedValues = maskList(values, masker);
+  if (maskedKeys === keys && maskedValues === values) return data;
+  return Object.fromEntries(maskedKeys.map((key, index) => [key, maskedValues[index]]));
 }
 
 /** A masker that is told each secret, and hides it as written and in its escaped and encoded forms. */

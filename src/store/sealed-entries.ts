@@ -1,5 +1,5 @@
 import { parseJson, toJson } from "../model/json.ts";
-import { holdsSecret, type Masker, maskValue } from "../model/masking.ts";
+import { type Masker, maskValue } from "../model/masking.ts";
 import type { Vault } from "../model/template.ts";
 import type { Data } from "../model/value.ts";
 
@@ -11,10 +11,15 @@ const DATA_FIELDS = ["outputs", "value", "loopValues"];
 
 /** Gives the entry itself if it repeats no secret. */
 export function sealEntry(entry: Data, masker: Masker, vault: Vault): Data {
-  const fields = DATA_FIELDS.filter((field) => holdsSecret(entry[field], masker));
-  if (fields.length === 0) return entry;
-  const data: Data = Object.fromEntries(fields.map((field) => [field, entry[field]]));
-  const masked = Object.fromEntries(fields.map((field) => [field, maskValue(entry[field], masker)]));
+  const data: Data = {};
+  const masked: Data = {};
+  for (const field of DATA_FIELDS) {
+    const shown = maskValue(entry[field], masker);
+    if (Object.is(shown, entry[field])) continue;
+    data[field] = entry[field];
+    masked[field] = shown;
+  }
+  if (Object.keys(data).length === 0) return entry;
   return { ...entry, ...masked, sealed: vault.seal(toJson(data)) };
 }
 
