@@ -87,6 +87,21 @@ describe.skipIf(await lacks("kafka"))("a Kafka trigger", { timeout: 120_000 }, (
     ]);
   });
 
+  it("keeps the bytes of a header that is not text", async () => {
+    const topic = await newTopic();
+    await topic.send(
+      { value: "a", headers: { kind: "order", trace: Buffer.from([0xff, 0x00]) } },
+      { value: "b", headers: { kind: "order" } },
+    );
+    await using service = await startService();
+    await service.deploy({ triggers: [topic.trigger({ properties: FROM_THE_START })] });
+    await expect.poll(topic.committed).toBe(2);
+
+    const [binary, plain] = await service.events();
+    expect(binary.data.headersBase64).toEqual([{ kind: "b3JkZXI=" }, { trace: "/wA=" }]);
+    expect(plain.data).not.toHaveProperty("headersBase64");
+  });
+
   it("batches a flood in bulk, and runs none of it again when its group is wound back", async () => {
     const topic = await newTopic();
     const values = Array.from({ length: 600 }, (_, n) => String(n));

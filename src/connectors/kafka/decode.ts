@@ -66,8 +66,8 @@ export function createDecoder(config: ReadConfig, host: Host, signal: AbortSigna
   return ({ topic, partition }, records) =>
     mapInOrder(records, ({ key, value, offset, timestamp, headers: rawHeaders }) => {
       if (timestamp !== lastTime.given) lastTime = { given: timestamp, iso: isoOf(timestamp) };
-      const headers = listHeaders(rawHeaders);
-      const data = {
+      const headers = listHeaders(rawHeaders, "utf8");
+      const data: RecordData = {
         key: null,
         value: null,
         topic,
@@ -76,6 +76,7 @@ export function createDecoder(config: ReadConfig, host: Host, signal: AbortSigna
         timestamp: lastTime.iso,
         headers,
       };
+      if (headers.length > 0 && !areText(rawHeaders)) data.headersBase64 = listHeaders(rawHeaders, "base64");
       const unmet = filters.find(([name, wanted]) => headers.findLast((header) => name in header)?.[name] !== wanted);
       const decoded: Decoded = { data, filteredBy: unmet?.[0] };
       return andThen(decodePart(decoded, "key", key, config.keyDeserializer), () =>
@@ -89,10 +90,17 @@ function isoOf(timestamp: string): string {
   return new Date(Math.min(Number(timestamp), Date.UTC(9999, 11, 31))).toISOString();
 }
 
-function listHeaders(headers: RawRecord["headers"]): RecordData["headers"] {
+function listHeaders(headers: RawRecord["headers"], encoding: "utf8" | "base64"): RecordData["headers"] {
   const list: RecordData["headers"] = [];
   for (const name in headers) {
-    for (const value of [headers[name]].flat()) list.push({ [name]: Buffer.isBuffer(value) ? value.toString() : null });
+    for (const value of [headers[name]].flat()) {
+      list.push({ [name]: Buffer.isBuffer(value) ? value.toString(encoding) : null });
+    }
   }
   return list;
+}
+
+function areText(headers: RawRecord["headers"]): boolean {
+  const values = Object.values(headers).flat();
+  return values.every((value) => !Buffer.isBuffer(value) || isUtf8(value));
 }

@@ -7,6 +7,8 @@ import { defineTrigger, hasRoom, type SourceEvent } from "../../plugin/trigger.t
 import { openingOf, sourceOf } from "./opening.ts";
 import { paced } from "./pacing.ts";
 
+const headers = z.array(z.record(z.string(), z.string()));
+
 export const kafkaRealtimeTrigger = defineTrigger({
   type: "kafka.RealtimeTrigger",
   summary: "Starts a flow for each record of a Kafka topic.",
@@ -18,9 +20,10 @@ export const kafkaRealtimeTrigger = defineTrigger({
     partition: z.int().describe("Its partition."),
     offset: z.int().describe("Its offset."),
     timestamp: z.string().describe("Its time."),
-    headers: z.array(z.record(z.string(), z.string())).describe("Its headers, each a map with one entry."),
+    headers: headers.describe("Its headers, each a map with one entry."),
     keyBase64: z.string().optional().describe("The key's bytes, when it is given as text but is not UTF-8."),
     valueBase64: z.string().optional().describe("Likewise for the value."),
+    headersBase64: headers.optional().describe("Likewise for all the headers, when one is not UTF-8."),
   }),
   examples: [
     {
