@@ -14,7 +14,20 @@ import { yieldToLiveSlots } from "./cursors/backfill-executions.ts";
 import type { IntakeParts } from "./parts.ts";
 import { storedEventScope } from "./plan-stored-event.ts";
 
-const AT_ONCE = 200;
+const AT_ONCE = 1000;
+
+/**
+ * Those that came under the new revision have its gates, unless they were put to sleep when the gates closed. Were they
+ * gone through too, a flood could outrun the job and keep the gates closed.
+ */
+const NEEDS_GATES = `(SELECT revision FROM executions WHERE executions.id = jobs.id) < :revision
+  OR (status = 'sleeping' AND epoch = 0 AND dueAt IS NULL)`;
+
+interface Progress {
+  /** The last id that was given its gates, and how many were. */
+  after: string;
+  done: number;
+}
 
 interface StoredExecution extends Pick<ExecutionRow, "id" | "revision" | "triggerId" | "particulars"> {
   eventData: string | null;
@@ -39,15 +52,17 @@ export async function runRegateJob(parts: IntakeParts, job: RunningJob): Promise
   const revision = await regatingTo(parts.store.read, job.flow);
   if (revision === undefined) return job.end();
   const flow = await parts.flows.revision(job.flow, revision);
-  const progress: Record<number, string> = JSON.parse(job.claimed.payload ?? "{}");
-  const after = progress[revision] ?? "";
+  const progress: Record<number, Progress> = JSON.parse(job.claimed.payload ?? "{}");
+  const { after, done } = progress[revision] ?? { after: "", done: 0 };
 
   const { live, areLast } = await liveExecutionsAfter(parts, flow, after);
   const executions: NewGates[] = [];
   for (const execution of live) executions.push(await newGatesOf(parts, flow, execution));
-  const regate = { kind: "regate", flow: flow.key, revision, executions } as const;
-  if (areLast) return job.sleep(0, { payload: "{}", alongside: [{ ...regate, lastAfter: after }] });
-  return job.sleep(0, { payload: JSON.stringify({ [revision]: live.at(-1)?.id }), alongside: [regate] });
+  const next: Progress = { after: live.at(-1)?.id ?? after, done: done + live.length };
+  return job.sleep(0, {
+    payload: JSON.stringify(areLast ? {} : { [revision]: next }),
+    alongside: [{ kind: "regate", flow: flow.key, revision, executions, done, areLast }],
+  });
 }
 
 async function liveExecutionsAfter(
@@ -62,9 +77,10 @@ async function liveExecutionsAfter(
     `SELECT x.id, live.priority,
        coalesce(octet_length(x.particulars), 0) + coalesce(${ofEvent("octet_length(data)")}, 0) AS size
      FROM (
-       SELECT id, priority FROM jobs WHERE id > :after AND flow = :flow AND kind = 'execution' ORDER BY id LIMIT ${AT_ONCE}
+       SELECT id, priority FROM jobs WHERE id > :after AND flow = :flow AND kind = 'execution' AND (${NEEDS_GATES})
+       ORDER BY id LIMIT ${AT_ONCE}
      ) AS live JOIN executions x ON x.id = live.id ORDER BY x.id`,
-    { after, flow: flow.key },
+    { after, flow: flow.key, revision: flow.revision },
   );
   const page = firstWithin(found, EVENT_BYTES_AT_ONCE);
   const live = await store.read.queryEach<LiveExecution>(

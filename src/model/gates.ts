@@ -5,6 +5,8 @@ export interface GateRequest {
   capacity: number;
   /** Ends the execution like this instead of letting it wait. */
   whenFull?: Stop;
+  /** One of those who hold the gate waits for this execution. */
+  mayNotWait?: boolean;
   /** Makes it a rate limit, which must come last: the place is given back this long after the execution starts. */
   period?: number;
 }

@@ -115,7 +115,9 @@ function refuseToWait(execution: NewExecution): void {
     "The flow is at its concurrency limit, and one of the executions that fill it is waiting for this one.";
   for (const gate of execution.gates ?? []) {
     // A rate limit's permit comes back by itself.
-    if (gate.period === undefined) gate.whenFull ??= { state: "FAILED", reason };
+    if (gate.period !== undefined) continue;
+    gate.whenFull ??= { state: "FAILED", reason };
+    gate.mayNotWait = true;
   }
 }
 

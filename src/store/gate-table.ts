@@ -104,9 +104,10 @@ export class GateTable {
 
   private advance(job: JobRow): void {
     const isOpen = !this.limits.isRegating(job.flow);
-    for (const { id, whenFull } of requestsOf(job).slice(job.held)) {
+    for (const { id, whenFull, mayNotWait } of requestsOf(job).slice(job.held)) {
       const gate = this.row(id);
-      if (isOpen && gate.used < gate.capacity && gate.waiting === 0) {
+      // While the gates are closed nobody knows how full they are.
+      if (isOpen ? gate.used < gate.capacity && gate.waiting === 0 : mayNotWait) {
         gate.used++;
         job.held++;
       } else if (isOpen && whenFull) {

@@ -1,6 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { limitsOf } from "../../src/flow/gates.ts";
+import { gateId } from "../../src/model/gates.ts";
+import { newId } from "../../src/model/ids.ts";
 import { manualClock } from "../support/clock.ts";
 import { probe } from "../support/probe.ts";
 import { startService, stores } from "../support/service.ts";
@@ -101,6 +104,44 @@ describe.each(stores)("a flow's limits on $name", (store) => {
     await expect.poll(test.values).toEqual(["n0", ...names]);
     await test.service.idle();
     expect(await test.service.query("SELECT * FROM gates")).toEqual([]);
+  });
+
+  it("take effect in the middle of a flood, which queues behind the backlog", async () => {
+    await using test = await setUp(limited({}, holdsFirst), { workers: 1 });
+    const backlog = Array.from({ length: 1100 }, (_, n) => `n${n}`);
+    await Promise.all(backlog.map((name) => test.send(name)));
+    await expect.poll(test.values).toEqual(["n0"]);
+
+    let isFlooding = true;
+    const keepSending = async () => {
+      while (isFlooding) await test.send("late");
+    };
+    await test.service.deploy(limited({ concurrency: { limit: 1 } }, holdsFirst));
+    const flood = Promise.all(Array.from({ length: 500 }, keepSending));
+    test.release("n0");
+    try {
+      await expect.poll(() => test.values().length).toBeGreaterThan(1);
+    } finally {
+      isFlooding = false;
+      await flood;
+    }
+    await expect.poll(() => test.values().slice(0, backlog.length)).toEqual(backlog);
+  });
+
+  it("do not queue a subflow behind its own ancestor while new keys are given out", async () => {
+    await using test = await setUp(limited({ concurrency: { limit: 1 } }));
+    const { store, flows } = test.service.service;
+    const flow = flows.current("test/flow");
+    const limits = limitsOf(flow);
+    const newKey = { ...limits, keys: Object.fromEntries(Object.keys(limits.keys).map((name) => [name, "new"])) };
+    const closing = { kind: "applyLimits", flow: flow.key, revision: flow.revision, limits: newKey };
+    const start = (mayNotWait: boolean) => {
+      const gates = [{ id: gateId(flow.key, "flow"), capacity: 1, mayNotWait }];
+      const execution = { id: newId(test.clock.now()), revision: flow.revision, createdAt: test.clock.now(), gates };
+      return store.commit({ kind: "start", flow: flow.key, execution }, { alongside: [closing] });
+    };
+
+    expect(await Promise.all([start(false), start(true)])).toMatchObject([{ state: "QUEUED" }, { state: "CREATED" }]);
   });
 
   it.each(["RETRY_FAILED_TASK", "CREATE_NEW_EXECUTION"])("hold a key through a retry by %s", async (behavior) => {

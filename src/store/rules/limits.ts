@@ -13,6 +13,9 @@ import { wakeJob } from "./jobs.ts";
 
 export const REGATE_JOB = "regate";
 
+/** Gates number their queues from 0, so tickets from here on go ahead of all who came while the gates were closed. */
+const EARLY_TICKETS = -(2 ** 50);
+
 /** Applies a revision's limits to the flow's live executions. */
 export interface ApplyLimits {
   kind: "applyLimits";
@@ -70,8 +73,10 @@ export interface Regate {
   flow: FlowKey;
   revision: number;
   executions: NewGates[];
-  /** With the last of them, the id that they came after. The gates then open. */
-  lastAfter?: string;
+  /** How many came before these. */
+  done: number;
+  /** The gates then open. */
+  areLast: boolean;
 }
 
 export async function regate(changes: Regate[], work: Work): Promise<undefined> {
@@ -87,14 +92,14 @@ export async function regate(changes: Regate[], work: Work): Promise<undefined> 
 async function regateOnce(change: Regate, work: Work): Promise<void> {
   const { gates, jobs, transaction } = work;
   const planned = new Map(change.executions.map((each) => [each.id, each]));
-  const live = await jobsOf(change, work);
+  const live = await liveJobs([...planned.keys()], work);
   const waiting = new Set(live.filter(waitsToStart));
   const started = live.filter((job) => !waiting.has(job) && !isPutOff(job));
   await gates.stopWaiting([...waiting]);
   await gates.leave(live);
 
   for (const job of live) {
-    job.gates = JSON.stringify(planned.get(job.id)?.gates ?? requestsOf(job));
+    job.gates = JSON.stringify(planned.get(job.id)?.gates);
     jobs.touch(job);
     if (planned.get(job.id)?.mayNotWait && waiting.delete(job)) started.push(job);
   }
@@ -102,28 +107,22 @@ async function regateOnce(change: Regate, work: Work): Promise<void> {
   for (const job of started) job.gates = JSON.stringify(requestsOf(job).filter(({ period }) => period === undefined));
   await gates.countIn(started);
 
-  if (change.lastAfter !== undefined) await gates.limits.endRegating(change.flow);
+  if (change.areLast) await gates.limits.endRegating(change.flow);
   await gates.enter([...waiting]);
   const queued = [...waiting].filter(({ status }) => status === "blocked");
+  for (const [index, job] of queued.entries()) job.ticket = EARLY_TICKETS + change.done + index;
   const states = queued.map(({ id }) => ({ id, state: "QUEUED" as const }));
   await transaction.update(executions, ["state"], states);
-  if (change.lastAfter === undefined) return;
+  if (!change.areLast) return;
 
   const queues = "SELECT * FROM gates WHERE id >= :first AND id < :beyond AND waiting > 0";
   await gates.reopen(await transaction.query<GateRow>(queues, gateRange(change.flow)));
 }
 
-/** The last round takes in those that came since it was planned, or they would be ahead of it in the queues. */
-async function jobsOf({ flow, executions, lastAfter }: Regate, work: Work): Promise<JobRow[]> {
-  await work.flush();
-  const rest = "SELECT id FROM jobs WHERE id > :after AND flow = :flow AND kind = 'execution' ORDER BY id";
-  const rows =
-    lastAfter === undefined
-      ? executions
-      : await work.transaction.query<{ id: string }>(rest, { after: lastAfter, flow });
-  await work.jobs.load(rows.map(({ id }) => id));
+async function liveJobs(ids: string[], { jobs }: Work): Promise<JobRow[]> {
+  await jobs.load(ids);
   // One that was ordered to stop keeps what it has until it ends.
-  return rows.flatMap(({ id }) => work.jobs.get(id) ?? []).filter(({ lane }) => lane !== SERVICE_LANE);
+  return ids.flatMap((id) => jobs.get(id) ?? []).filter(({ lane }) => lane !== SERVICE_LANE);
 }
 
 function waitsToStart({ status, epoch, dueAt }: JobRow): boolean {
