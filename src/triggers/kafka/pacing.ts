@@ -1,7 +1,8 @@
 import type { Admission } from "../../model/event.ts";
 import type { SourceEvent } from "../../plugin/trigger.ts";
 
-const RUNNABLE_AT_ONCE = 128;
+/** With more in each commit, records come in faster than even the shortest flow ends them. */
+const RUNNABLE_AT_ONCE = 64;
 
 /**
  * Emits the records of all partitions in turn, a few at a time for as long as each starts an execution. So few find
