@@ -11,6 +11,10 @@ export function requestsOf(job: JobRow): GateRequest[] {
   return job.gates === null ? [] : JSON.parse(job.gates);
 }
 
+function byPriorityThenAge(first: JobRow, second: JobRow): number {
+  return first.priority - second.priority || (first.id < second.id ? -1 : 1);
+}
+
 /**
  * The gates that one transaction touches. A job takes its gates in order and keeps those it has while it waits for
  * the next. All jobs use the same order, so none waits for another that waits for it.
@@ -84,7 +88,8 @@ export class GateTable {
   /** Takes in gates that a query found, and lets in those who wait there. What this transaction did to them stays. */
   async reopen(found: GateRow[]): Promise<void> {
     for (const gate of found) if (!this.known.has(gate.id)) this.known.set(gate.id, gate);
-    await this.promote();
+    // The heads of many queues may go on to one gate, where the oldest must be first.
+    await this.promote((heads) => heads.sort(byPriorityThenAge));
   }
 
   async resize(resized: GateRow[]): Promise<void> {
@@ -125,7 +130,7 @@ export class GateTable {
   }
 
   // A round moves each head at least one gate on, so there are no more rounds than a job has gates.
-  private async promote(): Promise<void> {
+  private async promote(inOrder = (heads: JobRow[]): JobRow[] => heads): Promise<void> {
     for (;;) {
       const open = [...this.known.values()].filter((gate) => this.canLetIn(gate));
       if (open.length === 0) return;
@@ -139,7 +144,7 @@ export class GateTable {
         gate.used++;
         job.held++;
       }
-      await this.enter(heads);
+      await this.enter(inOrder(heads));
     }
   }
 

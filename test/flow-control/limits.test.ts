@@ -128,6 +128,38 @@ describe.each(stores)("a flow's limits on $name", (store) => {
     await expect.poll(() => test.values().slice(0, backlog.length)).toEqual(backlog);
   });
 
+  it("keep a long backlog of many keys in order under a total that is new", async () => {
+    await using test = await setUp(limited({}, { hold: true }), { workers: 1 });
+    const first = ["z", "y", "x", "w"];
+    await test.send(...first);
+    await Promise.all(Array.from({ length: 1000 }, (_, n) => test.send(`n${n}`)));
+    await test.revise(limited({ concurrency: { limit: 1, key: "{{ trigger.body.name }}", total: 1 } }, { hold: true }));
+
+    for (const [index, name] of first.entries()) {
+      await expect.poll(test.values).toEqual(first.slice(0, index + 1));
+      test.release(name);
+    }
+  });
+
+  it("keep the order and the count through two quick changes and a restart", async () => {
+    await using test = await setUp(limited({}, holdsFirst), { workers: 1 });
+    const backlog = Array.from({ length: 1100 }, (_, n) => `n${n}`);
+    await Promise.all(backlog.map((name) => test.send(name)));
+    await expect.poll(test.values).toEqual(["n0"]);
+
+    await test.service.deploy(limited({ concurrency: { limit: 1, key: "{{ trigger.body.name }}" } }, holdsFirst));
+    await test.send("between");
+    await test.service.deploy(limited({ concurrency: { limit: 1 } }, holdsFirst));
+    await test.send("after");
+    await test.service.restart();
+    await expect.poll(test.values).toEqual(["n0", "n0"]);
+    test.release("n0");
+
+    await expect.poll(test.values).toEqual(["n0", ...backlog, "between", "after"]);
+    await test.service.idle();
+    expect(await test.service.query("SELECT * FROM gates")).toEqual([]);
+  });
+
   it("do not queue a subflow behind its own ancestor while new keys are given out", async () => {
     await using test = await setUp(limited({ concurrency: { limit: 1 } }));
     const { store, flows } = test.service.service;

@@ -107,7 +107,6 @@ async function regateOnce(change: Regate, work: Work): Promise<void> {
   for (const job of started) job.gates = JSON.stringify(requestsOf(job).filter(({ period }) => period === undefined));
   await gates.countIn(started);
 
-  if (change.areLast) await gates.limits.endRegating(change.flow);
   await gates.enter([...waiting]);
   const queued = [...waiting].filter(({ status }) => status === "blocked");
   for (const [index, job] of queued.entries()) job.ticket = EARLY_TICKETS + change.done + index;
@@ -115,6 +114,7 @@ async function regateOnce(change: Regate, work: Work): Promise<void> {
   await transaction.update(executions, ["state"], states);
   if (!change.areLast) return;
 
+  await gates.limits.endRegating(change.flow);
   const queues = "SELECT * FROM gates WHERE id >= :first AND id < :beyond AND waiting > 0";
   await gates.reopen(await transaction.query<GateRow>(queues, gateRange(change.flow)));
 }
