@@ -122,8 +122,17 @@ export class Client {
       throw this.unreachable(error);
     });
     const { statusCode = 0 } = response;
-    if (statusCode >= 300) throw refusal(statusCode, await readText(this.chunksOf(response)));
-    return response;
+    if (statusCode < 300) return response;
+    const text = await readText(this.chunksOf(response));
+    const { location } = response.headers;
+    throw statusCode < 400 && location ? this.redirected(location) : refusal(statusCode, text);
+  }
+
+  private redirected(location: string): TriplineError {
+    return new TriplineError("cli.redirected", {
+      problem: `${this.url} redirects to ${location}, and the token is not sent on.`,
+      fix: "If the service is there, name it with --url.",
+    });
   }
 
   private unreachable(cause: unknown): TriplineError {
@@ -136,14 +145,14 @@ export class Client {
 }
 
 function contentOf(operation: Operation, input: Record<string, unknown>): Content | undefined {
-  const json = (value: unknown): Content => ({ type: "application/json", body: toJson(value) });
+  const json = (value: unknown): Content => ({ type: "application/json", body: Buffer.from(toJson(value)) });
   if (!operation.body) {
     const fields = fieldsAt(operation, "json");
     return fields.length > 0 ? json(Object.fromEntries(fields.map((field) => [field, input[field]]))) : undefined;
   }
   const body = input[operation.body];
   if (body === undefined) return undefined;
-  if (typeof body === "string") return { type: "text/plain;charset=UTF-8", body };
+  if (typeof body === "string") return { type: "text/plain;charset=UTF-8", body: Buffer.from(body) };
   const entries = Object.entries(body ?? {});
   if (!entries.some(([, value]) => value instanceof Blob)) return json(body);
   const form = new FormData();

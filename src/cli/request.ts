@@ -8,7 +8,8 @@ const SILENCE_TIMEOUT_MS = 300_000;
 
 export interface Content {
   type: string;
-  body: string | Readable;
+  /** Not a string, whose encoding Node would use for the headers too. */
+  body: Buffer | Readable;
 }
 
 export function formContent(form: FormData): Content {
@@ -23,7 +24,7 @@ export async function sendRequest(
   content: Content | undefined,
 ): Promise<IncomingMessage> {
   const client = url.protocol === "https:" ? await import("node:https") : await import("node:http");
-  const request = client.request(url, { method, headers, timeout: CONNECT_TIMEOUT_MS });
+  const request = client.request(url, { method, headers: inUtf8(headers), timeout: CONNECT_TIMEOUT_MS });
   // This one takes over once it is connected.
   request.setTimeout(SILENCE_TIMEOUT_MS, () => request.destroy(new Error("it timed out")));
   // Once the answer has begun, its reader hears of a failure.
@@ -33,4 +34,10 @@ export async function sendRequest(
   else request.end(content?.body);
   const [response] = await once(request, "response");
   return response;
+}
+
+/** Node writes each character of a header as one byte. */
+function inUtf8(headers: Record<string, string>): Record<string, string> {
+  const entries = Object.entries(headers).map(([name, value]) => [name, Buffer.from(value).toString("latin1")]);
+  return Object.fromEntries(entries);
 }

@@ -36,6 +36,18 @@ describe("the CLI against a service", () => {
     expect(await readFile(join(served.cwd, "copy"), "utf8")).toBe("rows");
   });
 
+  it.each(["café", "日本"])("starts one run for the idempotency key %s, with a file or without", async (key) => {
+    await using served = await start();
+    await served.deploy({ inputs: [{ id: "data", type: "FILE", required: false }] });
+    await writeFile(join(served.cwd, "a.csv"), "rows");
+
+    const first = await served.cli(`executions start test/flow --idempotency-key ${key}`);
+    const again = await served.cli(`executions start test/flow --idempotency-key ${key} -i data=a.csv`);
+
+    expect(first.code).toBe(0);
+    expect(again).toMatchObject({ code: 0, stdout: first.stdout });
+  });
+
   it("restarts, replays and kills, one or by filter, and exits by the outcome", async () => {
     await using served = await start();
     await served.deploy(
@@ -177,6 +189,19 @@ describe("the CLI against a service", () => {
       const { code, stderr } = await runCli([...words, "--url", dying.url]);
       expect([code, stderr]).toEqual([3, expect.stringMatching(/^No service answers/)]);
     }
+  });
+
+  it("says where a proxy redirects to, and sends nothing there", async () => {
+    const elsewhere = await startHttpServer();
+    const proxy = await startHttpServer((response, { url }) => {
+      response.writeHead(308, { location: elsewhere.url + url }).end();
+    });
+
+    expect(await runCli(["flows", "--url", proxy.url])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(`redirects to ${elsewhere.url}/api/v1/flows`),
+    });
+    expect(elsewhere.requests).toEqual([]);
   });
 
   it("reaches every operation by its name", async () => {
