@@ -26,7 +26,7 @@ export async function authenticate({ access }: HttpParts, exchange: Exchange): P
 function headerSecret(exchange: Exchange): string | undefined {
   const [, scheme, value = ""] = /^(bearer|basic) +(.*)$/i.exec(exchange.req.header("authorization") ?? "") ?? [];
   if (!scheme) return undefined;
-  if (scheme.toLowerCase() === "bearer") return value;
+  if (scheme.toLowerCase() === "bearer") return Buffer.from(value, "latin1").toString();
   const pair = Buffer.from(value, "base64").toString();
   return pair.slice(pair.indexOf(":") + 1);
 }

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { tokenFor, yamlOf } from "../operations/support.ts";
 import { manualClock } from "../support/clock.ts";
-import { startServed, type TestApi } from "../support/http.ts";
-import { stores } from "../support/service.ts";
+import { serveHttp, startServed, type TestApi } from "../support/http.ts";
+import { startService, stores } from "../support/service.ts";
 
 const password = "correct horse battery";
 
@@ -68,6 +68,14 @@ describe.each(stores)("people on $name", (store) => {
     ]);
 
     expect(replies.map(({ status }) => status).sort()).toEqual([204, 409]);
+  });
+
+  it("takes a set token that is not ASCII, sent in UTF-8 as curl sends it", async () => {
+    await using service = await startService({ store });
+    await using api = await serveHttp(service, "clé-鍵");
+    const token = Buffer.from("clé-鍵").toString("latin1");
+
+    expect((await api.ask("GET /me", { token })).status).toBe(200);
   });
 
   it("takes a token as Bearer or as a Basic password, until it is revoked or expires", async () => {

@@ -47,12 +47,12 @@ export class TestApi {
 }
 
 /** Puts a real HTTP server in front of a service as it is now. After a restart, serve it again. */
-export async function serveHttp({ service, settings }: TestService) {
+export async function serveHttp({ service, settings }: TestService, token = TEST_TOKEN) {
   const http = new HttpServer({ ...settings, port: 0, uiFolder: join(settings.data, "ui") });
   await http.listen();
-  const access = new Access(service, TEST_TOKEN);
+  const access = new Access(service, token);
   http.serve(service, access);
-  return Object.assign(new TestApi(http.url, TEST_TOKEN), { access, [Symbol.asyncDispose]: () => http.close() });
+  return Object.assign(new TestApi(http.url, token), { access, [Symbol.asyncDispose]: () => http.close() });
 }
 
 /** A TestService with its server as `api`. Dispose of it to stop both. */
