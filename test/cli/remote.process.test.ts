@@ -34,6 +34,8 @@ describe("the CLI against a service", () => {
     );
     await served.cli(`executions file ${id} ${inputs.data} -o copy`);
     expect(await readFile(join(served.cwd, "copy"), "utf8")).toBe("rows");
+    expect((await served.cli(`executions file ${id} ${inputs.data}`)).stdout).toBe("rows");
+    expect((await served.cli(`executions file ${id} ${inputs.data} -o -`)).stdout).toBe("rows");
   });
 
   it.each(["café", "日本"])("starts one run for the idempotency key %s, with a file or without", async (key) => {

@@ -116,7 +116,7 @@ export default function executions(command: Command): void {
     .description(downloadFile.summary)
     .argument("<id>")
     .argument("<uri>", "kestra://...")
-    .option("-o, --output <file>", "where to save it; needed on a terminal")
+    .option("-o, --output <file>", "where to save it, or - for standard output", "-")
     .action(download);
 
   addExamples(
@@ -210,12 +210,13 @@ function addAction(
 async function download(
   id: string,
   path: string,
-  options: RemoteOptions & { output?: string },
+  options: RemoteOptions & { output: string },
   command: Command,
 ): Promise<void> {
+  const toStandardOutput = options.output === "-";
   // Its bytes could act on the terminal.
-  if (!options.output && process.stdout.isTTY) command.error("Give --output, or pipe it.");
+  if (toStandardOutput && process.stdout.isTTY) command.error("Name a file with --output, or pipe it.");
   const body = await (await connect(options)).download(downloadFile, { id, path });
-  if (options.output) await pipeline(body, createWriteStream(options.output));
-  else await pipeline(body, process.stdout, { end: false });
+  if (toStandardOutput) await pipeline(body, process.stdout, { end: false });
+  else await pipeline(body, createWriteStream(options.output));
 }
