@@ -102,6 +102,7 @@ const ROWS: Record<string, Row> = {
   "executions.restart": one("FAILED"),
   "executions.pause": one("RUNNING"),
   "executions.resumeForm": one("PAUSED"),
+  "executions.resumeInputs": one("PAUSED"),
   "executions.resume": one("PAUSED"),
   "executions.label": one("SUCCESS", { checked: "yes" }),
   "executions.unqueue": async (stage) => ({ id: (await have.heldUp(stage)).id }),

@@ -7,9 +7,9 @@ import type { FinalState } from "../model/states.ts";
 import type { Scope } from "../model/template.ts";
 import type { Data, MaybePromise } from "../model/value.ts";
 import type { ControlDefinition } from "../plugin/control.ts";
+import type { AskedInput } from "../plugin/fields.ts";
 import type { TaskDefinition } from "../plugin/task.ts";
 import type { TriggerDefinition } from "../plugin/trigger.ts";
-import type { AskedInput } from "./inputs/resolve.ts";
 
 /** Something from a flow file, compiled once and rendered many times. Throws a TriplineError that names the key. */
 export interface Rendered<T> {

@@ -26,10 +26,17 @@ export interface ChildCondition {
 /** Picks the place from the whole task as written and, inside a map, from the entry's key. */
 export type PlaceRule = Place | ((given: Data, key: string | undefined) => Place);
 
+export interface AskedInput {
+  id: string;
+  values?: string[];
+}
+
 /** Inputs declared as a flow declares its own, for a task that asks for values later. */
 export interface InputForm {
   /** As written, for drawing a form. */
   readonly declared: Data[];
+  /** Those that apply beside the values given so far, with their choices. */
+  ask(givenSoFar: Data): Promise<AskedInput[]>;
   /**
    * Checks the given values and adds the defaults. SECRET ones come out encrypted.
    * Throws a TriplineError that names every input at fault.

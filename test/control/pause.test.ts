@@ -33,6 +33,24 @@ describe.each(stores)("a pause on $name", (store) => {
     expect(await resume(4)).toBe(409);
   });
 
+  it("says which inputs apply so far, with choices that show no secret", async () => {
+    await using service = await startServed({ store });
+    const dependsOn = { inputs: ["approved"], condition: "{{ not inputs.approved }}" };
+    const onResume = [
+      { id: "approved", type: "BOOL" },
+      { id: "reason", type: "SELECT", expression: "{{ ['late', inputs.token] }}", dependsOn },
+    ];
+    await service.deploy({ inputs: [{ id: "token", type: "SECRET" }], ...paused({ onResume }) });
+    const id = await service.begin({ token: "open-sesame" });
+    await expect.poll(() => service.states()).toEqual(["PAUSED"]);
+    const asked = async (approved: boolean) =>
+      (await service.api.ok(`POST /executions/${id}/resume/inputs`, { json: { approved } })).results;
+
+    expect(await asked(true)).toEqual([{ id: "approved" }]);
+    expect(await asked(false)).toEqual([{ id: "approved" }, { id: "reason", values: ["late", "******"] }]);
+    expect(await service.states()).toEqual(["PAUSED"]);
+  });
+
   it("is resumed in bulk", async () => {
     await using service = await startServed({ store });
     await service.deploy(paused({}));

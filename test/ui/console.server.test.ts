@@ -79,6 +79,20 @@ tasks:
   - { id: wait, type: core.flow.Sleep, duration: PT1H }
 `;
 
+const refund = `id: refund
+namespace: demo
+tasks:
+  - id: ask
+    type: core.flow.Pause
+    onResume:
+      - { id: approved, type: BOOL }
+      - id: reason
+        type: SELECT
+        expression: "{{ ['worn', 'late'] }}"
+        dependsOn: { inputs: [approved], condition: "{{ not inputs.approved }}" }
+  - { id: say, type: core.log.Log, message: "Refused as {{ outputs.ask.onResume.reason }}." }
+`;
+
 describe.skipIf(await lacks("chromium"))("the console", { timeout: 240_000 }, () => {
   let browser: Browser;
 
@@ -285,6 +299,24 @@ describe.skipIf(await lacks("chromium"))("the console", { timeout: 240_000 }, ()
     await see(january, "Resume");
 
     expect((await api.ok(`GET ${backfill}`)).results).toMatchObject([{ status: "RUNNING" }, { status: "PAUSED" }]);
+  });
+
+  it("asks whoever resumes for the inputs that apply", async () => {
+    const { api } = await spawnServe();
+    await api.ok("POST /flows", { body: refund });
+    const { id } = await api.ok("POST /executions/demo/refund");
+    const page = await openAs(browser, api, "operator", `/executions/${id}`);
+    const dialog = page.getByRole("dialog");
+    await press(page, "Resume");
+    await dialog.getByLabel("approved").selectOption("false");
+    await dialog.getByLabel("reason").waitFor();
+    await dialog.getByLabel("approved").selectOption("true");
+    await dialog.getByLabel("reason").waitFor({ state: "detached" });
+    await dialog.getByLabel("approved").selectOption("false");
+    await dialog.getByLabel("reason").selectOption("late");
+    await press(dialog, "Resume");
+
+    await see(page.getByRole("region", { name: "Log" }), "Refused as late.");
   });
 
   it("says what a window waits for, and reruns the one that failed", async () => {

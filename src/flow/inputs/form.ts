@@ -5,7 +5,7 @@ import { dynamic, FAILED, type Plan } from "../config/plan.ts";
 import type { Site } from "../config/site.ts";
 import type { Node } from "../yaml/nodes.ts";
 import { type InputDeclaration, inputDeclarations } from "./declarations.ts";
-import { describeInput, sealingResolver } from "./resolve.ts";
+import { askedInputs, describeInput, sealingResolver } from "./resolve.ts";
 import { openSecrets, secretIds } from "./secrets.ts";
 
 /** The inputs that a task asks for, as Pause does on resume. */
@@ -21,6 +21,7 @@ function formPlan(inputs: InputDeclaration[], limits: Limits): Plan {
   return dynamic(
     (scope): InputForm => ({
       declared,
+      ask: (givenSoFar) => askedInputs(inputs, limits, givenSoFar, scope),
       resolve: (given) => resolve(given, scope),
       open: (values) => openSecrets(values, secrets, scope.functions),
     }),

@@ -4,6 +4,7 @@ import { andThen, mapInOrder } from "../../model/maybe.ts";
 import { TriplineError } from "../../model/problem.ts";
 import type { Scope } from "../../model/template.ts";
 import type { Data, MaybePromise, Value } from "../../model/value.ts";
+import type { AskedInput } from "../../plugin/fields.ts";
 import { quote } from "../config/explain.ts";
 import { withNames } from "../config/plan.ts";
 import { type InputDeclaration, inDependencyOrder } from "./declarations.ts";
@@ -43,11 +44,6 @@ function inputResolver(declared: readonly InputDeclaration[], limits: Limits): R
   const inputs = inDependencyOrder(declared);
   const resolve: ResolveOne = (input, given, scope) => resolveOne(input, given, scope, limits);
   return (given, outer) => andThen(fillIn(inputs, given, outer, resolve), (filling) => filling.finish());
-}
-
-export interface AskedInput {
-  id: string;
-  values?: string[];
 }
 
 /** The inputs that are on beside the values given so far, for a form that is being filled in. */

@@ -3,7 +3,7 @@ import { killMany, replayMany, restartMany } from "./bulk.ts";
 import { followLogs, getLogs } from "./logs.ts";
 import { labelExecution, pauseExecution, unqueueExecution } from "./overrides.ts";
 import { downloadFile, followExecution, getExecution } from "./read.ts";
-import { getResumeForm, resumeExecution, resumeMany } from "./resume.ts";
+import { askResumeInputs, getResumeForm, resumeExecution, resumeMany } from "./resume.ts";
 import { searchExecutions } from "./search.ts";
 import { startExecution } from "./start.ts";
 
@@ -22,6 +22,7 @@ export const executionOperations = [
   unqueueExecution,
   labelExecution,
   getResumeForm,
+  askResumeInputs,
   resumeExecution,
   resumeMany,
   killMany,

@@ -14,6 +14,7 @@ import { manualPauseIn } from "../../store/journal-keys.ts";
 import { readJournal, taskRunsOf } from "../../store/queries/executions.ts";
 import type { ExecutionRow } from "../../store/schema.ts";
 import { openEntry } from "../../store/sealed-entries.ts";
+import { askedInputs, askedInputsView, inputsSoFar } from "../asked-inputs.ts";
 import { data, iso } from "../fields.ts";
 import { requireExecution } from "../find.ts";
 import { type Context, defineOperation } from "../operation.ts";
@@ -21,7 +22,7 @@ import type { Service } from "../service.ts";
 import { bulkInput, bulkOperation, inBulk } from "./bulk.ts";
 import { executionId } from "./shapes.ts";
 import { storeUploads } from "./uploads.ts";
-import { particularsOf } from "./view.ts";
+import { maskerOf, particularsOf } from "./view.ts";
 
 const pausedTask = {
   ...executionId,
@@ -98,6 +99,25 @@ export const getResumeForm = defineOperation({
     const { service } = context;
     const { taskRun, form } = await findPause(service, await requireExecution(service, id), taskRunId);
     return { taskId: taskRun?.taskId, taskRunId: taskRun?.id, inputs: maskValue([...(form?.declared ?? [])], context) };
+  },
+});
+
+export const askResumeInputs = defineOperation({
+  name: "executions.resumeInputs",
+  summary: "Says which inputs resuming would ask for, given the values so far. It resumes nothing.",
+  route: "POST /executions/{id}/resume/inputs",
+  role: "operator",
+  input: z.object({ ...pausedTask, inputs: inputsSoFar }),
+  body: "inputs",
+  output: askedInputs,
+  audit: false,
+
+  async handle({ id, inputs, taskRunId }, context) {
+    const { service } = context;
+    const row = await requireExecution(service, id);
+    const { form } = await findPause(service, row, taskRunId);
+    const masker = maskerOf(context, row, await readJournal(service.store.read, row));
+    return askedInputsView((await form?.ask(inputs)) ?? [], masker);
   },
 });
 

@@ -73,6 +73,12 @@ export async function briefView(viewer: Viewer, row: BriefExecution): Promise<Ex
   };
 }
 
+/** Also hides the SECRET values that this execution was given or has made. */
+export function maskerOf(viewer: Viewer, row: ExecutionRow, journal: JournalEntries): Masker {
+  const sealed = [row.particulars, row.outputs, ...sealedSecretsIn((key) => journal[key])];
+  return withoutSealed(viewer.service, sealed.join(), [row.flow], viewer);
+}
+
 /** With its task runs, and the masker for its values. */
 async function withTaskRuns(
   viewer: Viewer,
@@ -82,8 +88,7 @@ async function withTaskRuns(
 ): Promise<{ view: ExecutionView; masker: Masker }> {
   const { service } = viewer;
   const brief = await briefView(viewer, { ...row, particulars: row.brief ?? row.particulars });
-  const sealed = [row.particulars, row.outputs, ...sealedSecretsIn((key) => journal[key])];
-  const masker = withoutSealed(service, sealed.join(), [row.flow], viewer);
+  const masker = maskerOf(viewer, row, journal);
   const now = service.host.clock.now();
   const taskRunList = taskRunsOf(journal).map((taskRun) => taskRunView(row, shown(taskRun), masker, now));
   return { view: { ...brief, taskRunList }, masker };

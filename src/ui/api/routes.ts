@@ -28,6 +28,7 @@ export const ROUTES = {
   "executions.restart": "POST /executions/{id}/restart",
   "executions.replay": "POST /executions/{id}/replay",
   "executions.resumeForm": "GET /executions/{id}/resume",
+  "executions.resumeInputs": "POST /executions/{id}/resume/inputs",
   "executions.resume": "POST /executions/{id}/resume",
   "executions.killMany": "POST /executions/kill/by-query",
   "executions.restartMany": "POST /executions/restart/by-query",
@@ -88,6 +89,7 @@ export const BODY_FIELDS: { [N in Name]?: keyof Input<N> & string } = {
   "flows.validate": "source",
   "flows.inputs": "inputs",
   "executions.start": "inputs",
+  "executions.resumeInputs": "inputs",
   "executions.resume": "inputs",
   "triggers.test": "variables",
 };

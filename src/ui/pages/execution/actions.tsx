@@ -3,13 +3,11 @@ import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { isFinal, RESTARTABLE } from "../../../model/states.ts";
 import { call } from "../../api/client.ts";
-import { POLL, useApi } from "../../api/queries.ts";
 import type { Execution } from "../../api/types.ts";
 import { DialogButton, FormButton } from "../../kit/dialog.tsx";
-import { Form, Tick } from "../../kit/form.tsx";
-import { Loaded } from "../../kit/loaded.tsx";
+import { Tick } from "../../kit/form.tsx";
 import { paths } from "../../shell/paths.ts";
-import { InputFields, inputValues } from "../run/input-fields.tsx";
+import { ResumeForm } from "./resume-form.tsx";
 
 export function ExecutionActions({ execution }: { execution: Execution }): ReactNode {
   const [, navigate] = useLocation();
@@ -59,29 +57,5 @@ export function ExecutionActions({ execution }: { execution: Execution }): React
         </DialogButton>
       )}
     </>
-  );
-}
-
-function ResumeForm({ id, onDone }: { id: string; onDone(): void }): ReactNode {
-  const query = useApi("executions.resumeForm", { id }, { poll: POLL.never });
-  return (
-    <Loaded query={query}>
-      {({ taskId, taskRunId, inputs }) => (
-        <Form
-          key={taskRunId}
-          verb="Resume"
-          submit={(fields) =>
-            call("executions.resume", { id, taskRunId, inputs: inputValues(inputs, fields) }).then(onDone)
-          }
-        >
-          {taskId && (
-            <p>
-              It is paused at <code>{taskId}</code>.
-            </p>
-          )}
-          <InputFields inputs={inputs} />
-        </Form>
-      )}
-    </Loaded>
   );
 }

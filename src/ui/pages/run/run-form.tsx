@@ -31,9 +31,9 @@ export function RunForm({ flow }: { flow: Flow }): ReactNode {
   const [, navigate] = useLocation();
   const mayRun = useRole("operator");
   const [run, setRun] = useState<Run>({ inputs: prefilledValues(flow.inputs) });
-  const inputs = useAskedInputs(flow, run.inputs);
-  const shownValues = Object.entries(run.inputs).filter(([id]) => inputs.some((input) => input.id === id));
   const name = { namespace: flow.namespace, flowId: flow.id };
+  const inputs = useAskedInputs(name, flow.inputs, run.inputs);
+  const shownValues = Object.entries(run.inputs).filter(([id]) => inputs.some((input) => input.id === id));
   const url = location.origin + requestOf("executions.start", { ...name, ...run }).url;
 
   async function submit(fields: Fields): Promise<void> {

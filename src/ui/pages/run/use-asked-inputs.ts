@@ -3,12 +3,15 @@ import { useRole } from "../../api/session.ts";
 import type { Flow } from "../../api/types.ts";
 import { areComputed, type InputValues } from "./input-fields.tsx";
 
-/** The inputs that a flow asks for beside these values, each with its choices. Failing an answer, all as declared. */
-export function useAskedInputs({ namespace, id: flowId, inputs }: Flow, values: InputValues): Flow["inputs"] {
+/** Whose form it is: a flow's, or a pause's. */
+type Asker = { namespace: string; flowId: string } | { id: string; taskRunId?: string };
+
+/** The inputs that are asked for beside these values, each with its choices. Failing an answer, all as declared. */
+export function useAskedInputs(asker: Asker, inputs: Flow["inputs"], values: InputValues): Flow["inputs"] {
   const texts = Object.entries(values).map(([id, value]) => [id, value instanceof File ? value.name : value]);
   const { data, isLoading } = useApi(
-    "flows.inputs",
-    { namespace, flowId, inputs: Object.fromEntries(texts) },
+    "flowId" in asker ? "flows.inputs" : "executions.resumeInputs",
+    { ...asker, inputs: Object.fromEntries(texts) },
     { enabled: useRole("operator") && areComputed(inputs), poll: POLL.never, keepLast: true },
   );
   if (!data) return isLoading ? inputs.filter(({ dependsOn }) => !dependsOn) : inputs;
