@@ -6,7 +6,7 @@ import { keyValues } from "../../src/store/key-values.ts";
 import { failing, HOOK, logging, probing, tokenFor, webhook, yamlOf } from "../operations/support.ts";
 import { type CliOptions, runCli, spawnCli } from "../support/cli.ts";
 import { startServed } from "../support/http.ts";
-import { startHttpServer } from "../support/http-server.ts";
+import { startHttpServer, startTlsServer } from "../support/http-server.ts";
 import { probe } from "../support/probe.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { freePort } from "../support/servers/free-port.ts";
@@ -191,6 +191,13 @@ describe("the CLI against a service", () => {
       const { code, stderr } = await runCli([...words, "--url", dying.url]);
       expect([code, stderr]).toEqual([3, expect.stringMatching(/^No service answers/)]);
     }
+  });
+
+  it("says how to trust a service's certificate", async () => {
+    expect(await runCli(["flows", "--url", await startTlsServer()])).toMatchObject({
+      code: 3,
+      stderr: expect.stringMatching(/is not trusted: self.signed certificate.*NODE_EXTRA_CA_CERTS/s),
+    });
   });
 
   it("says where a proxy redirects to, and sends nothing there", async () => {

@@ -1,22 +1,13 @@
-import { execFileSync } from "node:child_process";
-import { createServer as createTlsServer } from "node:https";
 import { connect } from "node:net";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { startHttpServer } from "../support/http-server.ts";
+import { startHttpServer, startTlsServer } from "../support/http-server.ts";
 import { runOnce, serviceWith } from "../support/one-task.ts";
 import { freePort } from "../support/servers/free-port.ts";
 
 const request = (keys: object) => ({ type: "core.http.Request", ...keys });
 const basic = (credentials: string) => `Basic ${btoa(credentials)}`;
-
-async function startTlsServer() {
-  const make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout -";
-  const pem = execFileSync("openssl", make.split(" "), { stdio: "pipe" });
-  const { port } = await startHttpServer(undefined, createTlsServer({ key: pem, cert: pem }));
-  return `https://127.0.0.1:${port}`;
-}
 
 describe("what a request sends", () => {
   it("has the method, query, headers and body, and gives the reply as text", async () => {

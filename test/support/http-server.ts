@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type Server, type ServerResponse } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
@@ -31,4 +33,12 @@ export async function startHttpServer(
   onTestFinished(() => void server.close().closeAllConnections());
   const { port } = server.address() as AddressInfo;
   return { url: `http://127.0.0.1:${port}`, port, requests, server };
+}
+
+/** Gives the URL of a server whose certificate nobody trusts. */
+export async function startTlsServer() {
+  const make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout -";
+  const pem = execFileSync("openssl", make.split(" "), { stdio: "pipe" });
+  const { port } = await startHttpServer(undefined, createTlsServer({ key: pem, cert: pem }));
+  return `https://127.0.0.1:${port}`;
 }

@@ -1,4 +1,5 @@
 import { STATUS_CODES } from "node:http";
+import { UNTRUSTED_CERTIFICATE } from "../../model/certificates.ts";
 import { describeError, TriplineError } from "../../model/problem.ts";
 
 const EXCERPT_LENGTH = 500;
@@ -35,12 +36,7 @@ const ADVICE: Advice[] = [
     what: "the host name could not be resolved",
     fix: "Check its spelling, and this machine's DNS.",
   },
-  {
-    code: "http.bad-certificate",
-    when: /CERT|UNABLE_TO_VERIFY/,
-    what: "its certificate is not trusted",
-    fix: "If a private authority signed it, start Tripline with NODE_EXTRA_CA_CERTS set to that authority's PEM file.",
-  },
+  { code: "http.bad-certificate", what: "its certificate is not trusted", ...UNTRUSTED_CERTIFICATE },
 ];
 
 export function requestFailed(host: string, cause: unknown): TriplineError {
