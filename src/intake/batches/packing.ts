@@ -11,7 +11,7 @@ import type { IntakeParts } from "../parts.ts";
 import { identityKey, type PreparedEvent } from "../prepare.ts";
 
 /** Fewer events, or fewer for each batch key, are cheap enough to keep a row each. */
-const LEAST_TO_PACK = 100;
+const LEAST_TO_PACK = 64;
 const LEAST_PER_KEY = 10;
 
 interface Packable {
