@@ -62,19 +62,15 @@ describe.skipIf(await lacks("postgres"))("the nodes of a cluster", () => {
     const settings = await postgres.create();
     const [here, there] = [probe(), probe()];
     await using first = await startService({ settings, plugins: [here.plugin] });
-    await first.deploy({ tasks: [{ id: "work", type: "test.Probe", hold: true }] });
-    await using _second = await startService({
+    const triggers = [..."ab"].map((id) => ({ id, type: "fs.local.Trigger", from: scratchFolder() }));
+    await first.deploy({ triggers, tasks: [{ id: "work", type: "test.Probe", hold: true }] });
+    await expect.poll(() => triggersOn(first)).toEqual([2]);
+    await using second = await startService({
       settings: { ...settings, flows: first.settings.flows },
       plugins: [there.plugin],
     });
-    // A heartbeat after the other's first tells it that it has company.
-    const renewals = new Set<number>();
-    const learnedOfPeer = async () => {
-      const rows = await first.query("SELECT id, expiresAt FROM nodes WHERE workers > 0");
-      if (rows.length === 2) renewals.add(rows.find(({ id }) => id === first.service.store.node).expiresAt);
-      return renewals.size > 2;
-    };
-    await expect.poll(learnedOfPeer).toBe(true);
+    // Handing a trigger over shows that the first has learned of the second.
+    await expect.poll(() => triggersOn(first, second)).toEqual([1, 1]);
 
     await Promise.all(Array.from({ length: 200 }, () => first.begin()));
 
