@@ -7,13 +7,15 @@ import { firstIdAt } from "../src/model/ids.ts";
 import { queryOnce } from "../test/support/servers/postgres.ts";
 import { sendLoad } from "./support/load.ts";
 import { type BenchDatabase, startBenchDatabase } from "./support/postgres.ts";
-import { printTable, sizeArgument } from "./support/report.ts";
-import { relayFlow, startTripline } from "./support/service.ts";
+import { combine, type Figures, median, printTable, sizeArgument } from "./support/report.ts";
+import { type BenchService, relayFlow, startTripline } from "./support/service.ts";
 import { startSink } from "./support/sink.ts";
 import { cpuMs } from "./support/usage.ts";
 
+const ROUNDS = 7;
+
 const finished = sizeArgument(5_000_000);
-const events = Math.ceil(finished / 200);
+const events = Math.ceil(finished / 500);
 const yesterday = Date.now() - 86_400_000;
 
 const ADD_HISTORY = `
@@ -28,37 +30,55 @@ using sink = await startSink();
 // The senders outrun this limit, so nearly every execution waits in the store and is claimed from there.
 const flows = [relayFlow(sink.url, { concurrency: { limit: 50 } })];
 
-type Figures = Record<"claims/s" | "CPU ms/claim", number>;
+interface Side {
+  service: BenchService;
+  database?: BenchDatabase;
+}
 
-async function measure(folder: string, database?: BenchDatabase): Promise<Figures> {
-  await using service = await startTripline({ flows, flags: database?.flags, folder });
-  const url = service.hookUrl("relay");
-  await sendLoad({ url, sink, events: Math.ceil(events / 4) });
+async function measure({ service, database }: Side): Promise<Figures> {
   const spent = (): number => cpuMs([service.pid]) + (database?.cpuMs() ?? 0);
   const before = spent();
-  const { perSecond, lost } = await sendLoad({ url, sink, events });
+  const { perSecond, lost } = await sendLoad({ url: service.hookUrl("relay"), sink, events });
   if (lost > 0) throw new Error(`${lost} events were lost.`);
   return { "claims/s": perSecond, "CPU ms/claim": (spent() - before) / events };
 }
 
-async function compare(name: string, addHistory: (folder: string) => unknown, database?: BenchDatabase): Promise<void> {
+/** Turn about, since the machine's speed drifts by more than the difference that is looked for. */
+async function compare(name: string, empty: Side, full: Side): Promise<void> {
+  for (const warmingUp of [empty, full]) await measure(warmingUp);
+  const emptyRounds: Figures[] = [];
+  const fullRounds: Figures[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    emptyRounds.push(await measure(empty));
+    fullRounds.push(await measure(full));
+  }
+  const [without, withHistory] = [combine(emptyRounds, median), combine(fullRounds, median)];
+  const ratio = { "claims/s": Number(withHistory["claims/s"]) / Number(without["claims/s"]) };
+  printTable({ [`${name}, no history`]: without, [`${finished} finished`]: withHistory, ratio });
+}
+
+async function onSqlite(): Promise<void> {
+  await using empty = await startTripline({ flows });
   const folder = await mkdtemp(join(tmpdir(), "tripline-bench-"));
   try {
-    const empty = await measure(folder, database);
-    await addHistory(folder);
-    const full = await measure(folder, database);
-    const ratio = { "claims/s": full["claims/s"] / empty["claims/s"] };
-    printTable({ [`${name}, no history`]: empty, [`${finished} finished`]: full, ratio });
+    await (await startTripline({ flows, folder }))[Symbol.asyncDispose]();
+    new Sqlite(join(folder, "data", "tripline.db")).exec(ADD_HISTORY).close();
+    await using full = await startTripline({ flows, folder });
+    await compare("SQLite", { service: empty }, { service: full });
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
 }
 
-await compare("SQLite", (folder) => new Sqlite(join(folder, "data", "tripline.db")).exec(ADD_HISTORY).close());
-
-await using database = await startBenchDatabase();
-async function addSettledHistory(): Promise<void> {
+async function onPostgres(): Promise<void> {
+  await using emptyDatabase = await startBenchDatabase();
+  await using fullDatabase = await startBenchDatabase();
+  await using empty = await startTripline({ flows, flags: emptyDatabase.flags });
+  await using full = await startTripline({ flows, flags: fullDatabase.flags });
   // A history that grew over weeks would long have been vacuumed and written out.
-  for (const sql of [ADD_HISTORY, "VACUUM ANALYZE", "CHECKPOINT"]) await queryOnce(database.url, sql);
+  for (const sql of [ADD_HISTORY, "VACUUM ANALYZE", "CHECKPOINT"]) await queryOnce(fullDatabase.url, sql);
+  await compare("PostgreSQL", { service: empty, database: emptyDatabase }, { service: full, database: fullDatabase });
 }
-await compare("PostgreSQL", addSettledHistory, database);
+
+await onSqlite();
+await onPostgres();
