@@ -12,8 +12,7 @@ const quick = {
 
 export default defineConfig(({ mode }) => ({
   plugins: [builtSqliteThread()],
-  // Rewrites `await using`, which Node 20 cannot parse.
-  oxc: { target: "node20" },
+  oxc: { target: "node26" },
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/run/global-setup.ts",

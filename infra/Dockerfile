@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f infra/Dockerfile -t tripline .
 # BASE is any Debian or Ubuntu image with Node.js and npm on its PATH.
-ARG BASE=node:24-slim
+ARG BASE=node:26-slim
 
 FROM ${BASE} AS system
 RUN apt-get update \
@@ -9,18 +9,15 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/*
 
 FROM system AS build
-# For better-sqlite3, where it has no ready-made binary or cannot download it.
-RUN apt-get update && apt-get install -y --no-install-recommends g++ make
 WORKDIR /opt/tripline
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
 COPY . .
 RUN npm run build \
  && npm prune --omit=dev --ignore-scripts \
- && npm rebuild better-sqlite3 \
  && cd node_modules/better-sqlite3 \
  && rm -rf deps src \
- && find build -type f ! -path build/Release/better_sqlite3.node -delete
+ && find prebuilds -type f ! -name "linux-$(node -p process.arch).node" -delete
 
 FROM system
 LABEL org.opencontainers.image.title="Tripline" org.opencontainers.image.licenses="Apache-2.0"

@@ -32,7 +32,7 @@ export async function bundle(outdir, plugins = []) {
     external: Object.keys(dependencies).filter((name) => name !== "zod"),
     format: "esm",
     platform: "node",
-    target: "node20",
+    target: "node26",
     // A CommonJS package that is loaded with import() keeps only its default export, so ES modules go first.
     mainFields: ["module", "main"],
     // For the CommonJS packages, which require Node's own modules.

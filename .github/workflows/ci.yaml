@@ -18,7 +18,7 @@ jobs:
     timeout-minutes: 60
     # .ci/run expects Debian and root, and its tests start containers of their own.
     container:
-      image: node:20-bookworm
+      image: node:26-bookworm
       options: --privileged --init --volume /tmp
     steps:
       - uses: actions/checkout@v5
@@ -28,7 +28,6 @@ jobs:
         run: |
           apt-get update -q
           apt-get install -qy --no-install-recommends default-jdk-headless maven python3-venv
-          npm install --global npm@11
           git config --global --add safe.directory '*'
       - uses: mamba-org/setup-micromamba@v2
         with:

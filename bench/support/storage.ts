@@ -2,8 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { S3 } from "@aws-sdk/client-s3";
 import type { BenchFlow, BenchService } from "./service.ts";
 
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
-
 export const BUCKET = "bench";
 
 interface S3Server {

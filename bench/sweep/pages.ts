@@ -76,7 +76,7 @@ class Tab {
 
   /** Until a frame is painted before which nothing was left to load. */
   private async painted(): Promise<void> {
-    for (let isDone = false; !isDone; ) {
+    for (let isDone = false; !isDone;) {
       const wasQuiet = this.underWay.size === 0;
       isDone = Boolean(await this.page.evaluate(IS_SHOWN)) && wasQuiet && this.underWay.size === 0;
     }

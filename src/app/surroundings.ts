@@ -36,10 +36,6 @@ export function createSurroundings(
     mask: (text) => secrets.mask(text),
     hasSecrets: secrets.hasSecrets,
     vault,
-    functions(flow) {
-      const known = byFlow.get(flow) ?? functionsOf(flow);
-      byFlow.set(flow, known);
-      return known;
-    },
+    functions: (flow) => byFlow.getOrInsertComputed(flow, functionsOf),
   };
 }

@@ -123,7 +123,7 @@ async function followHistory<Row extends { id: string }>(
 ): Promise<never> {
   let known = new Map<string, string>();
   let newest = first[0]?.id;
-  for (let rows = first; ; ) {
+  for (let rows = first; ;) {
     for (const row of rows.toReversed()) {
       if (known.get(row.id) === history.statusOf(row)) continue;
       if (json) printJson(row);

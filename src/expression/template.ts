@@ -120,11 +120,7 @@ function finishShell(run: Run, template: string): ShellText {
   const prefix = `TRIPLINE_${hash("sha1", template).slice(0, 8).toUpperCase()}_`;
   const names = new Map<string, string>();
   const source = finish(run, {
-    add(text) {
-      const name = names.get(text) ?? `${prefix}${names.size + 1}`;
-      names.set(text, name);
-      return name;
-    },
+    add: (text) => names.getOrInsert(text, `${prefix}${names.size + 1}`),
   });
   return { source, variables: Object.fromEntries([...names].map(([text, name]) => [name, text])) };
 }

@@ -45,9 +45,7 @@ export function compileTask(node: MapNode, site: Site, loader: Loader): Task | u
 function addToBranch(branches: Map<string, Task[]>, path: Path, task: Task): void {
   const index = path.findIndex((step) => typeof step === "number");
   const name = formatPath(index < 0 ? path : path.slice(0, index));
-  const branch = branches.get(name) ?? [];
-  branch.push(task);
-  branches.set(name, branch);
+  branches.getOrInsert(name, []).push(task);
 }
 
 /** A Dag's entries are `{task, dependsOn}`. */

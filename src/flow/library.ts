@@ -145,7 +145,7 @@ export class Library implements Flows {
 
   private change(key: FlowKey, content: FlowChange["content"], edit?: Edit): Promise<FlowHead> {
     return this.inTurn(async () => {
-      for (let stored = false; !stored; ) {
+      for (let stored = false; !stored;) {
         await this.learn();
         const head = this.shelf.heads.get(key);
         if (edit) checkEdit(key, head, edit);

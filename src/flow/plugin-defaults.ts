@@ -74,9 +74,7 @@ export class PluginDefaults {
     const names = [writtenType, current, TYPE_PREFIX + current];
     const fits = (entry: Entry): boolean =>
       entry.current === current || names.some((name) => name.startsWith(entry.type));
-    const entries = this.entriesByType.get(writtenType) ?? this.entries.filter(fits);
-    this.entriesByType.set(writtenType, entries);
-    return entries;
+    return this.entriesByType.getOrInsertComputed(writtenType, () => this.entries.filter(fits));
   }
 
   reportUnusedKeys(): void {

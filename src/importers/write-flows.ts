@@ -5,7 +5,6 @@ import type { Flow } from "../flow/compiled.ts";
 import { checkDependencies } from "../flow/dependencies.ts";
 import { flowKeys } from "../flow/keys/flow.ts";
 import { type LoadOptions, type LoadResult, loadFlow } from "../flow/load.ts";
-import { groupBy } from "../model/group-by.ts";
 import { isError, type Problem, TriplineError } from "../model/problem.ts";
 import type { Draft } from "./draft.ts";
 import type { Findings } from "./findings.ts";
@@ -51,7 +50,7 @@ export function writeFlows(findings: Findings, destination: Destination): Import
   }
   const loaded = findings.drafts.map((draft) => ({ draft, ...loadDraft(draft, destination) }));
   const flows = loaded.map(({ flow }) => flow).filter((flow): flow is Flow => flow !== undefined);
-  const betweenFlows = groupBy(checkDependencies(flows), ({ at }) => at?.file);
+  const betweenFlows = Map.groupBy(checkDependencies(flows), ({ at }) => at?.file);
   const written: ImportedFlow[] = [];
   const needs = new Set<string>();
 

@@ -9,11 +9,7 @@ import type { Store } from "../store/store.ts";
 
 const LOOK_EVERY_MS = 100;
 
-interface Waiter {
-  promise: Promise<FinishedExecution>;
-  resolve(execution: FinishedExecution): void;
-  reject(error: Error): void;
-}
+type Waiter = PromiseWithResolvers<FinishedExecution>;
 
 /** Tells callers when an execution ends: at once if that happens on this node, and otherwise by looking in the store. */
 export class Completions {
@@ -23,11 +19,7 @@ export class Completions {
   constructor(private readonly store: Store) {}
 
   finished(id: string): Promise<FinishedExecution> {
-    const known = this.waiters.get(id);
-    if (known) return known.promise;
-    const waiter = {} as Waiter;
-    waiter.promise = new Promise((resolve, reject) => Object.assign(waiter, { resolve, reject }));
-    this.waiters.set(id, waiter);
+    const waiter = this.waiters.getOrInsertComputed(id, () => Promise.withResolvers());
     this.timer ??= setTimeout(() => this.look(), LOOK_EVERY_MS);
     return waiter.promise;
   }

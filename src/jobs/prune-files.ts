@@ -13,8 +13,7 @@ export async function pruneFiles(read: Reader, storage: FileStorage, job: Runnin
   const lastShelf = before.slice(0, SHELF_WIDTH);
 
   async function pruneShelf(kind: FileOwner["kind"], shelf: string): Promise<void> {
-    const owners: string[] = [];
-    for await (const owner of storage.folders(`${kind}/${shelf}`)) owners.push(owner);
+    const owners = await Array.fromAsync(storage.folders(`${kind}/${shelf}`));
     if (owners.length === 0 && shelf < lastShelf) return storage.removeFolder(`${kind}/${shelf}`);
 
     const old = owners.filter((id) => id.startsWith(shelf) && id < before).map((id) => ({ id }));

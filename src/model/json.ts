@@ -3,10 +3,9 @@ import { HEAP_BYTES } from "./memory.ts";
 import { TriplineError } from "./problem.ts";
 import { type Value, WholeDecimal, ZonedTime } from "./value.ts";
 
-// The engine's own parser and writer do the work. The rare number that they would change passes through them as a
-// string that begins with this mark, which no sender can know.
+// The engine's own parser does the work. The rare number that it would change passes through it as a string that begins
+// with this mark, which no sender can know. A reviver could read such a number too, but would slow every other value.
 const MARK = randomUUID();
-const MARKED_NUMBER = new RegExp(`"${MARK}([^"]+)"`, "g");
 
 /** For what we stored ourselves, which wraps input that was held to the `maxJsonDepth` setting. */
 const DEEPEST_STORED = 2000;
@@ -52,7 +51,7 @@ export function parseJson(text: string, maxDepth = DEEPEST_STORED): Value {
 /** The inverse of `parseJson`. Keys that hold `undefined` are left out. */
 export function toJson(value: unknown): string {
   if (!holdsDelicateNumber(value)) return JSON.stringify(value) ?? "null";
-  return JSON.stringify(value, markNumber).replace(MARKED_NUMBER, "$1");
+  return JSON.stringify(value, exactNumber);
 }
 
 /** Text as it is, and any other value as JSON. */
@@ -168,11 +167,11 @@ function holdsDelicateNumber(value: unknown): boolean {
   return false;
 }
 
-function markNumber(this: Record<string, unknown>, key: string, value: unknown): unknown {
+function exactNumber(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const original = this[key];
-  if (typeof original === "bigint") return MARK + original;
+  if (typeof original === "bigint") return JSON.rawJSON(String(original));
   if (!(original instanceof WholeDecimal)) return value;
   // A decimal too large for a double was read as Infinity, which JSON can only say as another such decimal.
   const digits = String(original.value).replace("Infinity", "1e999");
-  return MARK + (digits.includes("e") ? digits : `${digits}.0`);
+  return JSON.rawJSON(digits.includes("e") ? digits : `${digits}.0`);
 }

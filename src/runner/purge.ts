@@ -23,7 +23,7 @@ export function historyFor(purger: Execution, signal: AbortSignal): History {
       const name = splitFlowKey(key);
       return isInNamespace(name.namespace, namespace ?? name.namespace) && (flowId ?? name.flowId) === name.flowId;
     });
-    for (let beyond: string | undefined = firstIdAt(end + 1); beyond !== undefined; ) {
+    for (let beyond: string | undefined = firstIdAt(end + 1); beyond !== undefined;) {
       signal.throwIfAborted();
       const { ids } = await search(
         store.read,

@@ -25,9 +25,7 @@ export class Results {
 
   private treesOf(branch: string): Trees {
     this.isolated ??= new Map();
-    const trees = this.isolated.get(branch) ?? { outputs: {}, states: {} };
-    this.isolated.set(branch, trees);
-    return trees;
+    return this.isolated.getOrInsert(branch, { outputs: {}, states: {} });
   }
 }
 

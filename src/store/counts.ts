@@ -18,11 +18,7 @@ export interface FlowCounts {
 export type Counts = Map<FlowKey, FlowCounts>;
 
 export function countsOf(counts: Counts, flow: FlowKey): FlowCounts {
-  const known = counts.get(flow);
-  if (known) return known;
-  const fresh = { events: {}, executions: {}, durations: {}, milliseconds: 0 };
-  counts.set(flow, fresh);
-  return fresh;
+  return counts.getOrInsertComputed(flow, () => ({ events: {}, executions: {}, durations: {}, milliseconds: 0 }));
 }
 
 function increase<Key extends PropertyKey>(numbers: Partial<Record<Key, number>>, key: Key, by = 1): void {

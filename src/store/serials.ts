@@ -1,5 +1,4 @@
 // Events that are taken in bulk get no identity each. One row names them all, by their numbers at their source.
-import { groupBy } from "../model/group-by.ts";
 import type { Reader } from "./dialect.ts";
 import type { Table } from "./table.ts";
 
@@ -51,7 +50,7 @@ const OVERLAPPING = `FROM serial_spans WHERE stream = :stream AND first <= :last
 /** Those of these identities whose events were taken in bulk. */
 export async function takenInBulk(read: Reader, keys: string[]): Promise<string[]> {
   const wanted = keys.map(parseSerialKey);
-  const ranges = [...groupBy(wanted, ({ stream }) => stream)].map(([stream, serials]) => {
+  const ranges = [...Map.groupBy(wanted, ({ stream }) => stream)].map(([stream, serials]) => {
     const numbers = serials.map(({ number }) => number).sort((first, second) => first - second);
     return { stream, first: numbers[0] ?? 0, last: numbers.at(-1) ?? 0 };
   });

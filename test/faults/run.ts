@@ -7,7 +7,6 @@ import { Api } from "./api.ts";
 import { check, type Finding } from "./checker/check.ts";
 import { type Counts, countsOf } from "./checker/counts.ts";
 import { Records } from "./checker/records.ts";
-import { Cleanup } from "./cleanup.ts";
 import { FlowFolder } from "./flows.ts";
 import { faultKinds, type World } from "./kinds.ts";
 import { install, NODE_COUNTS, type StoreName } from "./machine/installation.ts";
@@ -53,7 +52,7 @@ export async function runFaults(options: RunOptions): Promise<RunResult> {
 }
 
 async function exercise(options: RunOptions, folder: string, records: Records): Promise<string | undefined> {
-  await using cleanup = new Cleanup();
+  await using cleanup = new AsyncDisposableStack();
   const ledger = new Ledger(records, options.seed);
   const launchedAt = Math.floor(Date.now() / 1000);
   const world = await setUp(options, folder, ledger, cleanup);
@@ -82,7 +81,12 @@ async function exercise(options: RunOptions, folder: string, records: Records): 
   return world.disk.cannotFill;
 }
 
-async function setUp(options: RunOptions, folder: string, ledger: Ledger, cleanup: Cleanup): Promise<World> {
+async function setUp(
+  options: RunOptions,
+  folder: string,
+  ledger: Ledger,
+  cleanup: AsyncDisposableStack,
+): Promise<World> {
   const { records } = ledger;
   const ports = await Promise.all(Array.from({ length: NODE_COUNTS[options.store] }, freePort));
   const nodeUrls = ports.map((port) => `http://127.0.0.1:${port}`);

@@ -11,8 +11,8 @@ import { blocksOf } from "./pages.ts";
 
 /** The page shows some of a command's lines, in order, with … for what it leaves out of one. */
 function patternOf(shown: string) {
-  const escaped = shown.trim().replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
-  return new RegExp(escaped.replaceAll(" … ", ".*").replaceAll("\n", "[^]*"));
+  const lineOf = (line: string) => line.split(" … ").map(RegExp.escape).join(".*");
+  return new RegExp(shown.trim().split("\n").map(lineOf).join("[^]*"));
 }
 
 it("works as it is written, from the first command to the last", { timeout: 300_000 }, async () => {

@@ -6,7 +6,7 @@ import { scratchFolder } from "../support/scratch.ts";
 import { lacks } from "../support/servers/lacks.ts";
 import { type Podman, startPodman } from "../support/servers/podman.ts";
 import { locate, run } from "../support/servers/programs.ts";
-import { compilingFor } from "./support/compiling.ts";
+import { QUIET_NPM } from "./support/npm.ts";
 
 const BUILD_TIMEOUT_MS = 1_200_000;
 const NODE = "/opt/node/bin/node";
@@ -24,7 +24,7 @@ tasks:
       - python -m venv env && env/bin/pip --version
 `;
 
-describe.skipIf(await lacks("podman", "buildah", "debian", "node24"))("the image", () => {
+describe.skipIf(await lacks("podman", "buildah", "debian", "node"))("the image", () => {
   let podman: Podman;
 
   async function buildah(...args: string[]) {
@@ -32,12 +32,12 @@ describe.skipIf(await lacks("podman", "buildah", "debian", "node24"))("the image
     return stdout.trim();
   }
 
-  /** Stands in for node:24-slim, which cannot be pulled. */
+  /** Stands in for node:26-slim, which cannot be pulled. */
   async function makeBase() {
     const base = await buildah("from", "scratch");
     await buildah("add", "--quiet", base, await realpath(await locate("debian")), "/");
-    await buildah("add", "--quiet", base, await realpath(dirname(dirname(await locate("node24")))), "/opt/node");
-    const env = { PATH: `/usr/local/bin:/usr/sbin:/usr/bin:${dirname(NODE)}`, ...compilingFor(NODE) };
+    await buildah("add", "--quiet", base, await realpath(dirname(dirname(await locate("node")))), "/opt/node");
+    const env = { PATH: `/usr/local/bin:/usr/sbin:/usr/bin:${dirname(NODE)}`, ...QUIET_NPM };
     await buildah("config", ...Object.entries(env).map(([name, value]) => `--env=${name}=${value}`), base);
     const authorities = process.env.NODE_EXTRA_CA_CERTS;
     if (authorities) {

@@ -2,20 +2,19 @@
 import { once } from "node:events";
 import { mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { scratchFolder } from "../support/scratch.ts";
 import { spawnTethered } from "../support/servers/daemon.ts";
-import { lacks } from "../support/servers/lacks.ts";
-import { locate, run } from "../support/servers/programs.ts";
-import { compilingFor } from "./support/compiling.ts";
+import { run } from "../support/servers/programs.ts";
+import { QUIET_NPM } from "./support/npm.ts";
 
 const INSTALL_TIMEOUT_MS = 900_000;
 
 const readJson = async (file: string) => JSON.parse(await readFile(file, "utf8"));
 
-it("leaves no version of a library to be chosen at install time, but for better-sqlite3's installer", async () => {
+it("leaves no version of a library to be chosen at install time, but for the headers that better-sqlite3 is built with", async () => {
   const { packages } = await readJson("package-lock.json");
   const { dependencies } = await readJson("package.json");
   const ranges = Object.keys(dependencies)
@@ -29,7 +28,7 @@ it("names no registry in the lock file", async () => {
   expect(await readFile("package-lock.json", "utf8")).not.toContain('"resolved"');
 });
 
-describe.skipIf(await lacks("node20", "node24"))("the package", () => {
+describe("the package", () => {
   let clone: string;
   const sources = { "npm pack": "", git: "" };
 
@@ -44,20 +43,13 @@ describe.skipIf(await lacks("node20", "node24"))("the package", () => {
 
   afterAll(() => rm(clone, { recursive: true, force: true }));
 
-  it.each([
-    ["npm pack", "node20"],
-    ["npm pack", "node24"],
-    ["git", "node20"],
-    ["git", "node24"],
-  ] as const)(
-    "installs from %s on %s, and serves the starter flows and the UI",
-    async (source, version) => {
-      const node = await locate(version);
+  it.each(["npm pack", "git"] as const)(
+    "installs from %s, and serves the starter flows and the UI",
+    async (source) => {
       const cwd = scratchFolder();
       // What `npm test` tells its children about this checkout must not reach a user's npm.
       const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache))/.test(name));
-      const PATH = dirname(node) + delimiter + process.env.PATH;
-      const options = { cwd, env: { ...Object.fromEntries(inherited), ...compilingFor(node), PATH } };
+      const options = { cwd, env: { ...Object.fromEntries(inherited), ...QUIET_NPM } };
       await writeFile(join(cwd, "package.json"), "{}");
       await run("npm", ["install", sources[source]], options);
 

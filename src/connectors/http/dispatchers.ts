@@ -16,15 +16,16 @@ export function createDispatcher({ timeout, ssl, proxy }: HttpOptions): Dispatch
     timeout: timeout?.connectTimeout ?? CONNECT_TIMEOUT_MS,
     rejectUnauthorized: !ssl?.insecureTrustAllCertificates,
   };
-  const timeouts = { headersTimeout: READ_IDLE_TIMEOUT_MS, bodyTimeout: READ_IDLE_TIMEOUT_MS };
+  // HTTP/2 forbids headers that flows may set, such as Connection.
+  const common = { headersTimeout: READ_IDLE_TIMEOUT_MS, bodyTimeout: READ_IDLE_TIMEOUT_MS, allowH2: false };
 
   if (proxy?.type !== "HTTP" || !proxy.address) {
     const DirectAgent: typeof Agent = require("undici/lib/dispatcher/agent.js");
-    return new DirectAgent({ ...timeouts, connect });
+    return new DirectAgent({ ...common, connect });
   }
   const ProxiedAgent: typeof ProxyAgent = require("undici").ProxyAgent;
   return new ProxiedAgent({
-    ...timeouts,
+    ...common,
     ...proxyAccess(proxy.address, proxy),
     // Most proxies refuse to tunnel to port 80. HTTPS is tunnelled all the same.
     proxyTunnel: false,

@@ -2,7 +2,6 @@
 // its leader's topics, lets aborted records through, and restarts or stops without telling.
 
 import type { Broker, Cluster } from "kafkajs";
-import { groupBy } from "../../model/group-by.ts";
 import { wholeMatcher } from "../../model/patterns.ts";
 import { type Client, errorType } from "./client.ts";
 import { loadKafkaJs } from "./library.ts";
@@ -34,7 +33,7 @@ export function byTopic<Item extends Pick<Partition, "topic" | "partition">, Fie
   items: readonly Item[],
   fields: (item: Item) => Fields,
 ): { topic: string; partitions: (Fields & { partition: number })[] }[] {
-  return [...groupBy(items, ({ topic }) => topic)].map(([topic, own]) => ({
+  return [...Map.groupBy(items, ({ topic }) => topic)].map(([topic, own]) => ({
     topic,
     partitions: own.map((item) => ({ partition: item.partition, ...fields(item) })),
   }));
@@ -113,7 +112,7 @@ export class Brokers {
 
   /** The first offset at or after a time, EARLIEST or LATEST. A partition with no record that late is left out. */
   async offsetsAt(partitions: readonly Partition[], timestamp: number): Promise<Offsets> {
-    const asks = [...groupBy(partitions, ({ leader }) => leader)].map(async ([leader, own]) => {
+    const asks = [...Map.groupBy(partitions, ({ leader }) => leader)].map(async ([leader, own]) => {
       const broker = (await this.broker(leader)) as unknown as UntypedBroker;
       const topics = byTopic(own, () => ({ timestamp }));
       return (await broker.listOffsets({ isolationLevel: this.isolationLevel, topics })).responses;

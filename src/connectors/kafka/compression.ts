@@ -1,4 +1,6 @@
 // The compressions that kafkajs lacks. Each library loads when its first batch comes.
+import { promisify } from "node:util";
+import { zstdCompress, zstdDecompress } from "node:zlib";
 import { describeError, TriplineError } from "../../model/problem.ts";
 
 export interface Codec {
@@ -16,8 +18,6 @@ function* snappyBlocks(bytes: Buffer): Generator<Buffer> {
     yield bytes.subarray(at + 4, at + 4 + bytes.readUInt32BE(at));
   }
 }
-
-let zstdReady: Promise<void> | undefined;
 
 function codec(name: string, compress: (bytes: Buffer) => Promise<Uint8Array>, decompress: typeof compress): Codec {
   const asBuffer = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.from(buffer, byteOffset, length);
@@ -45,15 +45,5 @@ export const codecs = {
     async (bytes) => (await import("lz4-napi")).compressFrameSync(bytes),
     async (bytes) => (await import("lz4-napi")).decompressFrameSync(bytes),
   ),
-  // Java's frames do not state their size, which the first library needs to know and the second does not.
-  ZSTD: codec(
-    "ZSTD",
-    async (bytes) => {
-      const zstd = await import("@bokuweb/zstd-wasm");
-      zstdReady ??= zstd.init();
-      await zstdReady;
-      return zstd.compress(bytes, 3);
-    },
-    async (bytes) => (await import("fzstd")).decompress(bytes),
-  ),
+  ZSTD: codec("ZSTD", promisify(zstdCompress), promisify(zstdDecompress)),
 };

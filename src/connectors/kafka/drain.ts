@@ -1,4 +1,3 @@
-import { groupBy } from "../../model/group-by.ts";
 import { TriplineError } from "../../model/problem.ts";
 import { type Data, ZonedTime } from "../../model/value.ts";
 import { type Offsets, type Partition, partitionKey } from "./brokers.ts";
@@ -51,7 +50,7 @@ export class Drain {
       const wanted = behind.length === 0 && waitsForFirst ? own : behind;
       if (wanted.length === 0) return;
       if (performance.now() - advancedAt > pollDuration + LONGEST_STALL_MS) throw stalled(wanted);
-      const fetches = [...groupBy(wanted, ({ leader }) => leader).values()].map((partitions) =>
+      const fetches = [...Map.groupBy(wanted, ({ leader }) => leader).values()].map((partitions) =>
         this.subscription.brokers.fetch(partitions, positions),
       );
       const fetched = await Promise.all(fetches).catch((error: unknown) => {

@@ -1,5 +1,4 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { groupBy } from "../../model/group-by.ts";
 import { slices } from "../in-parallel.ts";
 import { type Offsets, type Partition, partitionKey } from "./brokers.ts";
 import type { Fetched, RawRecord } from "./records.ts";
@@ -47,7 +46,7 @@ class Round {
     if (signal.aborted) return;
     signal.addEventListener("abort", end);
 
-    for (const own of groupBy(this.assignment.own, ({ leader }) => leader).values()) this.unproven.add(own);
+    for (const own of Map.groupBy(this.assignment.own, ({ leader }) => leader).values()) this.unproven.add(own);
     const readers = [...this.unproven].map((own) => this.read(own));
     await Promise.all([this.watch(), ...readers].map((work) => work.catch(this.fail)));
     await this.committing;

@@ -1,5 +1,4 @@
 import type { Broker } from "kafkajs";
-import { groupBy } from "../../model/group-by.ts";
 import { type Brokers, byTopic, type Offsets, offsetsIn, type Partition, partitionKey } from "./brokers.ts";
 import { errorType } from "./client.ts";
 import { loadKafkaJs } from "./library.ts";
@@ -127,7 +126,7 @@ export class Group {
       willing.sort((first, second) => first.share.length - second.share.length)[0]?.share.push(each);
     }
     return readers.map(({ memberId, share }) => {
-      const lists = [...groupBy(share, ({ topic }) => topic)].map(([topic, own]) => [
+      const lists = [...Map.groupBy(share, ({ topic }) => topic)].map(([topic, own]) => [
         topic,
         own.map(({ partition }) => partition),
       ]);

@@ -1,5 +1,4 @@
 import type { Producer, ProducerBatch, Sender, Transaction } from "kafkajs";
-import { groupBy } from "../../model/group-by.ts";
 import type { Host } from "../../plugin/ports.ts";
 import { boundedBatches } from "../bounded-batches.ts";
 import { type Client, openClient } from "./client.ts";
@@ -103,7 +102,10 @@ async function sendAll(
   };
   let sent = 0;
   for await (const batch of boundedBatches(records, { maxBytes: properties["max.request.size"], sizeOf })) {
-    const topicMessages = [...groupBy(batch, ({ topic }) => topic)].map(([topic, messages]) => ({ topic, messages }));
+    const topicMessages = [...Map.groupBy(batch, ({ topic }) => topic)].map(([topic, messages]) => ({
+      topic,
+      messages,
+    }));
     await sender.sendBatch({ ...options, topicMessages });
     sent += batch.length;
   }

@@ -29,11 +29,9 @@ const OFFSET = String.raw`Z|(?:GMT|UTC)?[+-]\d\d?(?::?\d\d)?|GMT|UTC`;
 // Fields of uncertain width multiply the ways in which a text can be tried.
 const MOST_FIELDS = 16;
 
-const literally = (text: string): string => text.replace(/[^\w\s]/g, "\\$&");
-
 function oneOf(names: string[], read: (position: number) => Parts): FieldReader {
   const lowered = names.map((name) => name.toLowerCase());
-  return { matches: names.map(literally).join("|"), read: (text) => read(lowered.indexOf(text.toLowerCase())) };
+  return { matches: names.map(RegExp.escape).join("|"), read: (text) => read(lowered.indexOf(text.toLowerCase())) };
 }
 
 function readerOf({ letter, count }: Field, locale: string): FieldReader {
@@ -84,7 +82,7 @@ function partsOf(text: string, pattern: string, locale: string): Parts | undefin
   const readers: FieldReader[] = [];
   let openBrackets = 0;
   const expressionOf = (token: Token): string => {
-    if (typeof token === "string") return literally(token);
+    if (typeof token === "string") return RegExp.escape(token);
     if ("letter" in token) {
       const reader = readerOf(token, locale);
       readers.push(reader);

@@ -244,7 +244,7 @@ class ShellScanner extends Scanner {
 
   private arithmetic(opener: string, closer: string, depth: number): void {
     this.overruling(IN_ARITHMETIC, () => {
-      for (let open = depth; open > 0 && !this.ended; ) {
+      for (let open = depth; open > 0 && !this.ended;) {
         if (this.take(opener)) open++;
         else if (this.take(closer)) open--;
         else this.wordPart();

@@ -64,8 +64,7 @@ export function claimsOf(folder: FlowFolder, heads: ReadonlyMap<FlowKey, FlowHea
 
 function claimBy(file: string, flow: Flow | undefined): Claim {
   if (!flow) return { file };
-  const hash = hashes.get(flow) ?? hashOf(flow.source);
-  hashes.set(flow, hash);
+  const hash = hashes.getOrInsertComputed(flow, () => hashOf(flow.source));
   return { file, content: { flow, hash } };
 }
 

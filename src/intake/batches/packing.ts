@@ -1,6 +1,5 @@
 import { parcelJson } from "../../model/batch.ts";
 import type { Serial } from "../../model/event.ts";
-import { groupBy } from "../../model/group-by.ts";
 import type { SourceEvent } from "../../plugin/trigger.ts";
 import type { BatchTicket } from "../../store/batches/join.ts";
 import type { AdmitParcels, Parcel } from "../../store/batches/parcels.ts";
@@ -43,7 +42,7 @@ export function pack(
     const serial = sources[index]?.serial;
     if (event.batch && serial) packable.push({ id: event.id, data: event.data, serial, ticket: event.batch });
   }
-  const byKey = groupBy(packable, ({ ticket }) => ticket.key);
+  const byKey = Map.groupBy(packable, ({ ticket }) => ticket.key);
   const [first, last] = [packable[0]?.serial, packable.at(-1)?.serial];
   if (!first || !last || packable.length < byKey.size * LEAST_PER_KEY) return undefined;
 

@@ -40,10 +40,9 @@ export class Cursors {
         const id = seriesId(key, trigger);
         own.add(id);
         for (const upstream of upstreamsOf(flow as Flow, trigger)) {
-          const dependents = this.dependents.get(upstream.flow) ?? new Map();
+          const dependents = this.dependents.getOrInsert(upstream.flow, new Map());
           if (flow === now) dependents.set(id, key);
           else dependents.delete(id);
-          this.dependents.set(upstream.flow, dependents);
         }
       }
     }

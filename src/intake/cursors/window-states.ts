@@ -66,7 +66,7 @@ export async function windowRuns(
 function flatten(layers: Run[][], background: Run): Run[] {
   const stacks = layers.map((layer) => layer.toReversed());
   const runs: Run[] = [];
-  for (let first = background.first; first <= background.last; ) {
+  for (let first = background.first; first <= background.last;) {
     let { last, state } = background;
     for (const stack of stacks) {
       while ((stack.at(-1)?.last ?? Infinity) < first) stack.pop();

@@ -61,13 +61,8 @@ export class Listeners {
 
   private *setsOf({ interest: { topics, flows = [ANY_FLOW] } }: Listener): Generator<Set<Listener>> {
     for (const topic of topics) {
-      const byFlow = this.byTopic.get(topic) ?? new Map<FlowKey, Set<Listener>>();
-      this.byTopic.set(topic, byFlow);
-      for (const flow of flows) {
-        const set = byFlow.get(flow) ?? new Set();
-        byFlow.set(flow, set);
-        yield set;
-      }
+      const byFlow = this.byTopic.getOrInsert(topic, new Map());
+      for (const flow of flows) yield byFlow.getOrInsert(flow, new Set());
     }
   }
 }

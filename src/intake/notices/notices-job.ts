@@ -23,8 +23,7 @@ export async function runNoticesJob(parts: IntakeParts, job: RunningJob): Promis
     for (const { topic, flow, at, addressee, data } of rows) {
       const audience = parts.listeners.of(topic, flow).filter(({ name }) => addressee === null || name === addressee);
       for (const listener of audience) {
-        const hearing = hearings.get(listener.name) ?? new Hearing(parts, listener);
-        hearings.set(listener.name, hearing);
+        const hearing = hearings.getOrInsertComputed(listener.name, () => new Hearing(parts, listener));
         await hearing.hear({ topic, flow, at, data: parseJson(data) as Data });
       }
     }

@@ -1,5 +1,4 @@
 import type { Flow, Trigger } from "../../flow/compiled.ts";
-import { groupBy } from "../../model/group-by.ts";
 import { findTrigger, findTriggers, troubledTriggers } from "../../store/queries/triggers.ts";
 import { blankTrigger } from "../../store/rules/triggers.ts";
 import type { TriggerRow } from "../../store/schema.ts";
@@ -35,7 +34,7 @@ function statusOf(flow: Flow, trigger: Trigger, stored: TriggerRow | undefined):
 }
 
 function lookUpIn(rows: TriggerRow[]): (flow: Flow, trigger: Trigger) => TriggerRow | undefined {
-  const byFlow = groupBy(rows, ({ flow }) => flow);
+  const byFlow = Map.groupBy(rows, ({ flow }) => flow);
   return ({ key }, { id }) => byFlow.get(key)?.find(({ triggerId }) => triggerId === id);
 }
 

@@ -43,8 +43,7 @@ export async function joinBatches(joiners: Joiner[], work: Work): Promise<void> 
   const wakes = new Map<string, WakeJob>();
   const places = placed.map(({ joiner, id }): BatchPlaceRow => {
     const { flow, revision, eventId, size, sizes, ticket } = joiner;
-    const queue = queues.get(id) ?? emptyQueue(id, joiner);
-    queues.set(id, queue);
+    const queue = queues.getOrInsertComputed(id, () => emptyQueue(id, joiner));
     const count = sizes?.length ?? 1;
     queue.revision = revision;
     queue.waiting += count;

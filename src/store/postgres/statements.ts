@@ -41,9 +41,7 @@ class GivenRows {
 
   /** An expression for the current row's value of `name`. */
   reference(name: string): string {
-    const reference = this.references.get(name) ?? this.add(name);
-    this.references.set(name, reference);
-    return reference;
+    return this.references.getOrInsertComputed(name, () => this.add(name));
   }
 
   /** For the FROM clause. Ask for it after every reference. */

@@ -1,5 +1,4 @@
 import type { TaskRun } from "../../model/execution.ts";
-import { groupBy } from "../../model/group-by.ts";
 import { parseJson } from "../../model/json.ts";
 import type { LogLine } from "../../model/log.ts";
 import type { Reader } from "../dialect.ts";
@@ -54,7 +53,7 @@ export async function readJournals(read: Reader, executions: Journaled[]): Promi
     "SELECT * FROM journal WHERE executionId = :id",
     executions.map(({ id }) => ({ id })),
   );
-  const rowsOf = groupBy(rows, ({ executionId }) => executionId);
+  const rowsOf = Map.groupBy(rows, ({ executionId }) => executionId);
   return executions.map(({ id, lastEntries }) => {
     const entries = Object.fromEntries((rowsOf.get(id) ?? []).map(({ key, value }) => [key, parseJson(value)]));
     return Object.assign(entries, parseJson(lastEntries ?? "{}"));

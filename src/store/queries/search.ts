@@ -123,7 +123,7 @@ async function searchSlice(read: Reader, slice: Search, lane: Lane, wanted: numb
 
 async function sift(read: Reader, slice: Search, lane: Lane, sieve: Sieve, wanted: number): Promise<string[]> {
   const ids: string[] = [];
-  for (let left = slice; ids.length < wanted && !slice.signal?.aborted; ) {
+  for (let left = slice; ids.length < wanted && !slice.signal?.aborted;) {
     const { from, order, parameters } = select(left, lane);
     const columns = `id, ${ofRow(slice, lane, sieve.text)} AS searched, ${ofRow(slice, lane, sieve.aside)} AS aside`;
     const sql = `SELECT ${columns} ${from} ${order} LIMIT ${SIEVE_ROWS}`;

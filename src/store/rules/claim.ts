@@ -1,5 +1,4 @@
 import type { FlowKey } from "../../model/execution.ts";
-import { groupBy } from "../../model/group-by.ts";
 import { requestsOf } from "../gate-table.ts";
 import { BEFORE_FLOW_LANES, mayTakeWorker, SERVICE_LANE, SOURCE_LANE, SUSPECT_LANE } from "../lanes.ts";
 import { startPermitTimers } from "../permits.ts";
@@ -214,5 +213,5 @@ async function describe(taken: JobRow[], { transaction, now }: Work): Promise<Cl
 }
 
 function byExecution(rows: JournalRow[]): Map<string, JournalRow[]> {
-  return groupBy(rows, ({ executionId }) => executionId);
+  return Map.groupBy(rows, ({ executionId }) => executionId);
 }

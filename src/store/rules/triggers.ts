@@ -72,8 +72,7 @@ export class TriggerBook {
   }
 
   private put(row: TriggerRow): TriggerRow {
-    const ofFlow = this.rows.get(row.flow) ?? new Map<string, TriggerRow>();
-    this.rows.set(row.flow, ofFlow.set(row.triggerId, row));
+    this.rows.getOrInsertComputed(row.flow, () => new Map()).set(row.triggerId, row);
     return row;
   }
 }

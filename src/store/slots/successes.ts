@@ -1,4 +1,3 @@
-import { groupBy } from "../../model/group-by.ts";
 import { merged, type TimeRange, without } from "../../model/time-range.ts";
 import type { Reader } from "../dialect.ts";
 import type { Work } from "../work.ts";
@@ -71,5 +70,5 @@ async function edit(
 }
 
 function bySeries<Item extends { series: string }>(items: Item[]): Map<string, Item[]> {
-  return groupBy(items, ({ series }) => series);
+  return Map.groupBy(items, ({ series }) => series);
 }

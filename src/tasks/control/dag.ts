@@ -81,7 +81,7 @@ function checkDependencies({ given, report }: CheckContext<unknown>): void {
   }
 
   const stuck = new Map(entries.map((each) => [idOf(each), needs(each)]));
-  for (let before = Infinity; stuck.size < before; ) {
+  for (let before = Infinity; stuck.size < before;) {
     before = stuck.size;
     for (const [id, needed] of stuck) if (!needed.some((other) => stuck.has(other))) stuck.delete(id);
   }

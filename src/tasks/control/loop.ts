@@ -86,8 +86,7 @@ async function readItems({ config, files, host }: Context): Promise<Items> {
   const given = fromJsonText(await config.values());
   if (isData(given)) return { keys: Object.keys(given), values: itemTexts(Object.values(given) as Value[]) };
   if (typeof given !== "string" || !given.startsWith("kestra://")) return { values: itemTexts(given) };
-  const rows: Value[] = [];
-  for await (const row of readRows(await files.read(given.trim()), host.settings)) rows.push(row);
+  const rows = await Array.fromAsync(readRows(await files.read(given.trim()), host.settings));
   return { values: itemTexts(rows), fromFile: true };
 }
 

@@ -24,7 +24,7 @@ export const sqsConsume = defineTask({
     const poll = new SqsPoll(await openSqs(host, config, config.queueUrl, signal), config, host);
     const stored: { uri: string; count: number }[] = [];
     try {
-      for (let more = true; more; ) {
+      for (let more = true; more;) {
         const name = `part-${stored.length + 1}.ion`;
         // Messages are deleted only once their file is known to the execution for good.
         const { receipts, mayHaveMore, ...part } = await once(name, async () => {

@@ -13,7 +13,7 @@ export function paced(emit: (events: SourceEvent[]) => Promise<Admission[]>): (e
   let startsExecutions = true;
 
   async function emitInSlices(events: SourceEvent[]): Promise<void> {
-    for (let next = 0; next < events.length; ) {
+    for (let next = 0; next < events.length;) {
       const slice = events.slice(next, startsExecutions ? next + RUNNABLE_AT_ONCE : undefined);
       startsExecutions = (await emit(slice)).some(({ outcome }) => outcome === "STARTED");
       next += slice.length;

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { type FaultProxy, startFaultProxy } from "../../support/servers/fault-proxy.ts";
 import { startPostgres, throughPort } from "../../support/servers/postgres.ts";
 import type { Records } from "../checker/records.ts";
-import type { Cleanup } from "../cleanup.ts";
 import { SteppedClock } from "./clock.ts";
 import { type Disk, mountDisk } from "./disk.ts";
 import { Node } from "./node.ts";
@@ -42,7 +41,7 @@ interface InstallationOptions {
 }
 
 /** The service under test with its store. Every setting that does not say where things are is the default. */
-export async function install(options: InstallationOptions, cleanup: Cleanup): Promise<Installation> {
+export async function install(options: InstallationOptions, cleanup: AsyncDisposableStack): Promise<Installation> {
   const { store, cli, folder, ports, events, records } = options;
   const disk = cleanup.use(await mountDisk(join(folder, "disk"), BASE_BYTES + events * BYTES_PER_EVENT));
   const clock = new SteppedClock(join(folder, "clock"));

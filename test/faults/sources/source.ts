@@ -1,6 +1,5 @@
 import type { Daemon } from "../../support/servers/daemon.ts";
 import type { FaultProxy } from "../../support/servers/fault-proxy.ts";
-import type { Cleanup } from "../cleanup.ts";
 import type { Ledger } from "./ledger.ts";
 
 /** Something that events come from. Each has a flow of its own, under its name. */
@@ -31,6 +30,6 @@ export interface Source {
 
 export interface SourceContext {
   ledger: Ledger;
-  cleanup: Cleanup;
+  cleanup: AsyncDisposableStack;
   nodeUrls: string[];
 }

@@ -31,7 +31,7 @@ export function builtSqliteThread(): Plugin {
         packages: "external",
         format: "esm",
         platform: "node",
-        target: "node20",
+        target: "node26",
       });
       return `export const threadUrl = new URL(${JSON.stringify(pathToFileURL(outfile).href)});`;
     },

@@ -13,7 +13,6 @@ Object.assign(process.env, {
   AWS_EC2_METADATA_DISABLED: "true",
   AWS_CONFIG_FILE: devNull,
   AWS_SHARED_CREDENTIALS_FILE: devNull,
-  AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
   // No test reaches the machine's own container engines. Those that need one set up their own.
   DOCKER_HOST: `unix://${devNull}`,
   CONTAINER_HOST: `unix://${devNull}`,

@@ -48,11 +48,6 @@ function systemPackage(command: string, ...others: string[]): Program {
   };
 }
 
-/** A version of Node, whichever one is on PATH. Its npm lies beside it. */
-function nodeVersion(major: number): Program {
-  return { path: "bin/node", install: fromConda(`nodejs=${major}`), howToGet: "Install micromamba." };
-}
-
 const programs = {
   chromium: systemPackage("chromium"),
   minio: {
@@ -101,7 +96,7 @@ const programs = {
         "dependency:copy-dependencies",
         `-DoutputDirectory=${folder}/libs`,
       ]),
-    howToGet: "Install a JDK, 17 or later, and Maven.",
+    howToGet: "Install a JDK and Maven.",
   },
   podman: systemPackage("podman", "runc"),
   registry: {
@@ -128,8 +123,8 @@ const programs = {
     install: (folder) => run("debootstrap", ["--variant=minbase", "bookworm", folder]),
     howToGet: "Install the `debootstrap` package, and run as root.",
   },
-  node20: nodeVersion(20),
-  node24: nodeVersion(24),
+  // In a folder of its own with its npm, to be copied into a base image.
+  node: { path: "bin/node", install: fromConda("nodejs=26"), howToGet: "Install micromamba." },
   helm: condaTool("helm", "kubernetes-helm"),
   kubernetes: condaTool("kube-apiserver", "kubernetes-server"),
   etcd: condaTool("etcd", "etcd"),

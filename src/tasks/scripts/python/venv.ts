@@ -54,8 +54,7 @@ function createVenvs(): Map<string, Promise<boolean>> {
 export async function flowVenv({ host, info }: StepContext<unknown>, python: string): Promise<Environment | undefined> {
   const folder = join(host.shared(createLayout).venvs, digest([info.namespace, info.flowId, python]));
   const venvs = host.shared(createVenvs);
-  const made = venvs.get(folder) ?? makeVenv(host, python, folder);
-  venvs.set(folder, made);
+  const made = venvs.getOrInsertComputed(folder, () => makeVenv(host, python, folder));
 
   let exists = false;
   try {

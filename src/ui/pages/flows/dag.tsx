@@ -5,7 +5,7 @@ import type { Task } from "../../api/types.ts";
 function layersOf(tasks: Task[]): Task[][] {
   const layers: Task[][] = [];
   // A flow with a circle of dependencies has no outline, so this ends.
-  for (let waiting = tasks; waiting.length > 0; ) {
+  for (let waiting = tasks; waiting.length > 0;) {
     const ids = new Set(waiting.map(({ id }) => id));
     const ready = waiting.filter(({ dependsOn = [] }) => !dependsOn.some((id) => ids.has(id)));
     layers.push(ready);
