@@ -56,7 +56,6 @@ export const FALLBACK_REGION = "us-east-1";
 
 /** What the constructor of any AWS SDK client takes. */
 export async function awsClientOptions(connection: AwsConnection): Promise<AwsClientOptions> {
-  // The warning is about later releases of the SDK, and ours is pinned.
   const endpoint = connection.endpointOverride;
   const region = connection.region ?? (endpoint && (process.env.AWS_REGION ?? FALLBACK_REGION));
   return { region, endpoint, credentials: await credentialsFor(connection, region) };

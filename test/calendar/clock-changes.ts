@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { HOUR } from "../../src/calendar/timeline.ts";
 import { zoneNamed } from "../../src/calendar/zone.ts";
 

@@ -1,5 +1,5 @@
 import { CronExpressionParser } from "cron-parser";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { DateTime } from "luxon";
 import { describe, expect, it } from "vitest";
 import { cronTimeline, parseCron } from "../../src/calendar/cron.ts";
@@ -35,7 +35,7 @@ describe("a cron timeline", () => {
     expect(next(" 0  9 * feb mon\n", "india standard time", "2027-01-01")).toEqual(["2027-02-01T09:00:00+05:30"]);
   });
 
-  it("agrees with cron-parser where no clock changes", () => {
+  it("agrees with cron-parser where no clock changes", async () => {
     const days = fc.constantFrom("* * *", "1,15 * *", "* * 1-5", "13 * 5", "L * *", "31 * *", "* 2 7", "* * 5#2");
     const time = fc.integer({ min: 1_700_000_000, max: 2_000_000_000 }).map((seconds) => seconds * 1000);
     const property = fc.property(fc.constantFrom("0", "*/7"), minutes, hours, days, time, (...drawn) => {
@@ -45,10 +45,10 @@ describe("a cron timeline", () => {
       expect(timeline.after(drawn[4])).toBe(theirs().next().getTime());
       expect(timeline.before(drawn[4])).toBe(theirs().prev().getTime());
     });
-    fc.assert(property);
+    await fc.assert(property);
   });
 
-  it("finds the same slots forwards, backwards and from any point between them", () => {
+  it("finds the same slots forwards, backwards and from any point between them", async () => {
     const property = fc.property(nearClockChange, minutes, hours, ({ zone, time }, minute, hour) => {
       const timeline = cronTimeline(parseCron(`${minute} ${hour} * * *`), zone);
       const range = { from: time, to: time + 5 * DAY };
@@ -58,10 +58,10 @@ describe("a cron timeline", () => {
       expect(midpoints.map(timeline.after)).toEqual(slots.slice(1));
       expect(midpoints.map(timeline.before)).toEqual(slots.slice(0, -1));
     });
-    fc.assert(property, { numRuns: 300 });
+    await fc.assert(property, { numRuns: 300 });
   });
 
-  it("fires a daily time once on every day, as Luxon places it", () => {
+  it("fires a daily time once on every day, as Luxon places it", async () => {
     const property = fc.property(nearClockChange, fc.nat(3), fc.nat(59), ({ zone, time }, hour, minute) => {
       const slots = firstSlots(
         cronTimeline(parseCron(`${minute} ${hour} * * *`), zone),
@@ -77,7 +77,7 @@ describe("a cron timeline", () => {
       });
       expect(slots).toEqual([...new Set(expected)].slice(0, 5));
     });
-    fc.assert(property);
+    await fc.assert(property);
   });
 });
 

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { DAY, firstSlots, slotsIn } from "../../src/calendar/timeline.ts";
 import { ALL_TIME } from "../../src/model/time-range.ts";
@@ -75,7 +75,7 @@ describe("a recurrence", () => {
     );
   });
 
-  it("has the same slots forwards and backwards", () => {
+  it("has the same slots forwards and backwards", async () => {
     const rules = fc.constantFrom(
       { frequency: "Hour" },
       { frequency: "Day" },
@@ -95,6 +95,6 @@ describe("a recurrence", () => {
         expect([...slotsIn(slots, range, -1)].reverse()).toEqual(forwards);
       },
     );
-    fc.assert(property);
+    await fc.assert(property);
   });
 });

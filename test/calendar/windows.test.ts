@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parseSpan, type Span } from "../../src/calendar/span.ts";
 import { firstSlots, HOUR, slotsIn } from "../../src/calendar/timeline.ts";
@@ -18,7 +18,7 @@ function needed(dependent: Windows, slot: string, upstream: Windows, offset?: st
 }
 
 describe("windows", () => {
-  it("tile time: each begins where the last one ends, and is due exactly then", () => {
+  it("tile time: each begins where the last one ends, and is due exactly then", async () => {
     const property = fc.property(nearClockChange, sizes, ({ zone, time }, size) => {
       const windows = new Windows({ start: time, size, zone });
       const starts = firstSlots(windows, [ALL_TIME], 200);
@@ -27,10 +27,10 @@ describe("windows", () => {
       expect(ends.map((end) => windows.startAt(end - 1))).toEqual(starts);
       expect(ends.slice(1).map((end) => windows.lastEndingBy(end - 1))).toEqual(starts.slice(0, -1));
     });
-    fc.assert(property, { numRuns: 200 });
+    await fc.assert(property, { numRuns: 200 });
   });
 
-  it("need exactly the upstream windows that overlap their reach", () => {
+  it("need exactly the upstream windows that overlap their reach", async () => {
     const offsets = fc.constantFrom("PT0S", "-PT90M", "-P1D", "PT2H").map(span);
     const shapes = fc.record({ size: sizes, every: fc.option(sizes, { nil: undefined }) });
     const property = fc.property(nearClockChange, shapes, offsets, fc.nat(4), ({ zone, time }, shape, offset, day) => {
@@ -45,7 +45,7 @@ describe("windows", () => {
         candidates.filter((start) => start >= (overlapping[0] ?? Infinity)),
       );
     });
-    fc.assert(property, { numRuns: 300 });
+    await fc.assert(property, { numRuns: 300 });
   });
 
   it("find their upstream windows by offset and size", () => {

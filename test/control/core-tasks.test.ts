@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { manualClock } from "../support/clock.ts";
 import { startServed } from "../support/http.ts";
@@ -102,7 +102,9 @@ describe.each(stores)("core tasks on $name", (store) => {
       ],
     });
 
-    for (const lines of fc.sample(fc.array(fc.stringMatching(/^[a-zé€,]{1,12}$/), { minLength: 1 }), 5)) {
+    for (const lines of await fc.sample(fc.array(fc.stringMatching(/^[a-zé€,]{1,12}$/), { minLength: 1 }), {
+      numRuns: 5,
+    })) {
       const text = `${lines.join("\n")}\n`;
       const { messages, task } = await service.run({ text });
       expect(messages.slice(0, 2)).toEqual([text, text]);

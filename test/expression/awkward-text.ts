@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 const MARKS = [
   ..."'\"`\\$(){}[]<>|&;#*?~!%/:=@ \t\n\r.-",
@@ -18,12 +18,12 @@ const MARKS = [
 ];
 
 /** Text made of what means something in one language or another, and of anything else. */
-export function awkwardTexts(count: number, extraMarks: string[] = []): string[] {
+export async function awkwardTexts(count: number, extraMarks: string[] = []): Promise<string[]> {
   const marks = [...MARKS, ...extraMarks];
   const anyText = fc.string({ unit: "binary" }).filter((text) => !text.includes("\0"));
   const text = fc.oneof(
     { weight: 4, arbitrary: fc.string({ unit: fc.constantFrom(...marks) }) },
     { weight: 1, arbitrary: anyText },
   );
-  return ["", ...marks, ...fc.sample(text, { numRuns: count, seed: 11 })];
+  return ["", ...marks, ...(await fc.sample(text, { numRuns: count, seed: 11 }))];
 }

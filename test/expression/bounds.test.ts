@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { compileTemplate, TemplateError } from "../../src/expression/index.ts";
 import { FILTERS, FUNCTIONS, METHODS } from "../../src/expression/library/index.ts";
@@ -122,7 +122,7 @@ describe("a template", () => {
       ..."-+|~?:.,()[]{}'\"`\\/$<>;&#1 \n\0",
     );
     const place = fc.constantFrom("text", "shell", "python", "javascript", "json", "xml", "url", "file-name");
-    const property = fc.asyncProperty(fc.string({ unit: tokens, maxLength: 20 }), place, async (source, place) => {
+    const property = fc.property(fc.string({ unit: tokens, maxLength: 20 }), place, async (source, place) => {
       try {
         await compileTemplate(source, { place }).renderShell({
           get: (name) => names[name],
@@ -163,7 +163,7 @@ describe("a template", () => {
       })),
       ...[...FUNCTIONS].map(([name, { parameters }]) => ({ parameters, write: (_input, args) => `${name}(${args})` })),
     ];
-    const property = fc.asyncProperty(
+    const property = fc.property(
       fc.constantFrom(...forms),
       value,
       fc.array(value, { maxLength: 4 }),

@@ -72,9 +72,9 @@ describe("a template", () => {
     expect(await Promise.all(renders)).toEqual(["<a1a,b-b,>", "<b-b,a1a,>"]);
   });
 
-  it("reports the data that it prints, and not the author's text", () => {
+  it("reports the data that it prints, and not the author's text", async () => {
     const seen: string[] = [];
-    compileTemplate("{{ vars.inner }}{{ order.lines[0] }}").render({
+    await compileTemplate("{{ vars.inner }}{{ order.lines[0] }}").render({
       ...scopeOf(names),
       onData: (text) => seen.push(text),
     });

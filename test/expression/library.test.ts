@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { ZonedTime } from "../../src/model/value.ts";
 import { render } from "./support.ts";
@@ -68,7 +68,7 @@ describe("filters and functions", () => {
     const doc = { a: [{ b: 1 }, null], b: { 0: "zero", a: [[2]] } };
     const outcome = (program: string) => render("{{ doc | jq(program) }}", { doc, program }).catch(() => "fails");
     const step = fc.constantFrom(".a", ".b", ".length", "[0]", "[1]", "[2]");
-    const property = fc.asyncProperty(
+    const property = fc.property(
       fc.constantFrom(".a", ".b"),
       fc.string({ unit: step, maxLength: 3 }),
       async (first, rest) => {

@@ -4,7 +4,7 @@ import { parseJson } from "../../src/model/json.ts";
 import { awkwardTexts } from "./awkward-text.ts";
 import { renderFor, scopeOf } from "./support.ts";
 
-const texts = awkwardTexts(300);
+const texts = await awkwardTexts(300);
 
 describe("a value in JSON", () => {
   it("arrives as its exact text inside a string, escaped by the template or not", async () => {

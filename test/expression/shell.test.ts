@@ -43,8 +43,8 @@ const BASH_ONLY = [
 describe.each([
   { shell: "sh", commands: EVERY_SHELL },
   { shell: "bash", commands: [...EVERY_SHELL, ...BASH_ONLY] },
-])("a value in $shell", ({ shell, commands }) => {
-  const texts = awkwardTexts(60);
+])("a value in $shell", async ({ shell, commands }) => {
+  const texts = await awkwardTexts(60);
 
   it.each(commands)("arrives as its exact text in %j", async (command) => {
     const output = await run(shell, `{% for x in texts %}${command}\n{% endfor %}`, { texts });

@@ -58,7 +58,7 @@ describe.each([PYTHON, JAVASCRIPT])("a value in $place source", ({ place, comman
   }
 
   it.each(strings)("arrives as its exact text in %s", async (line) => {
-    const texts = awkwardTexts(150, ["\0", "\\N{BULLET}", "*/"]);
+    const texts = await awkwardTexts(150, ["\0", "\\N{BULLET}", "*/"]);
     expect(await run(`{% for x in texts %}${line}\n{% endfor %}`, { texts })).toEqual(texts.map((text) => `<${text}>`));
   });
 

@@ -14,7 +14,7 @@ describe("a value in XML", () => {
   it("reaches a real parser as its exact text", async () => {
     const template = `<?xml version="1.0"?><root a="{{ x }}" b='{{ x }}'><!-- {{ x }} -->
       <c>{{ x }}</c><c>{{ x | escape }}</c><c><![CDATA[{{ x }}]]></c><c><![CDATA[]]{{ x }}>]{{ x }}{{ x }}]]></c></root>`;
-    const texts = awkwardTexts(300, ["]]>", "]]", "]>", "-->", "&amp;", "<c>"]).filter(
+    const texts = (await awkwardTexts(300, ["]]>", "]]", "]>", "-->", "&amp;", "<c>"])).filter(
       (text) => !/[^\t\n\r -\ufffd]/.test(text),
     );
     const documents = await Promise.all(texts.map((x) => renderFor("xml", template, { x })));

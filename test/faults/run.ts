@@ -14,6 +14,7 @@ import { planFaults } from "./plan.ts";
 import { startSink } from "./sink.ts";
 import { SOURCES, type SourceName } from "./sources/index.ts";
 import { Ledger } from "./sources/ledger.ts";
+import { hostileTexts } from "./sources/texts.ts";
 import { noteSlots, slotText } from "./sources/time.ts";
 import { type StormOptions, storm } from "./storm.ts";
 import { until } from "./until.ts";
@@ -53,7 +54,7 @@ export async function runFaults(options: RunOptions): Promise<RunResult> {
 
 async function exercise(options: RunOptions, folder: string, records: Records): Promise<string | undefined> {
   await using cleanup = new AsyncDisposableStack();
-  const ledger = new Ledger(records, options.seed);
+  const ledger = new Ledger(records, await hostileTexts(options.seed));
   const launchedAt = Math.floor(Date.now() / 1000);
   const world = await setUp(options, folder, ledger, cleanup);
   const { sources, api, clock, members } = world;
@@ -67,7 +68,7 @@ async function exercise(options: RunOptions, folder: string, records: Records): 
   const firstDue = clock.latest + 1;
 
   const kinds = faultKinds(world).filter(({ name }) => options.kinds?.includes(name) ?? true);
-  const plan = planFaults(kinds, options.faults ?? kinds.length, members.length, options.seed);
+  const plan = await planFaults(kinds, options.faults ?? kinds.length, members.length, options.seed);
   await storm(world, ledger, plan, options);
 
   const lastDue = clock.latest + 1;

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { firstCut } from "../../src/intake/batches/cut.ts";
@@ -192,13 +192,13 @@ describe.each(stores)("a batch on $name", (store) => {
   });
 });
 
-it("cuts the same batches whenever it looks, and within the rules", () => {
+it("cuts the same batches whenever it looks, and within the rules", async () => {
   const rules = fc.record({
     size: fc.integer({ min: 1, max: 9 }),
     maxWait: fc.integer({ min: 1, max: 30 }),
     quiet: fc.integer({ min: 1, max: 12 }),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.nat(10), { minLength: 1 }), rules, (gaps, rule) => {
       let time = 0;
       const places = gaps.map((gap, place) => {

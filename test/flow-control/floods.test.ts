@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { replayEvent } from "../../src/intake/starts.ts";
@@ -79,9 +79,8 @@ describe.each(stores)("a flood of numbered events for a batch on $name", (store)
   it("runs each event once, however the deliveries overlap", async () => {
     await using test = await setUp({ batch: { size: 130 } });
     const delivery = fc.tuple(fc.nat(600), fc.constantFrom(1, 20, 100, 260));
-    for (const [round, deliveries] of fc
-      .sample(fc.array(delivery, { maxLength: 6 }), { seed: 7, numRuns: 8 })
-      .entries()) {
+    const rounds = await fc.sample(fc.array(delivery, { maxLength: 6 }), { seed: 7, numRuns: 8 });
+    for (const [round, deliveries] of rounds.entries()) {
       const before = test.batches().length;
       const stream = `orders/${round}`;
       await Promise.all(deliveries.slice(0, 2).map(([first, count]) => test.send(first, first + count, { stream })));

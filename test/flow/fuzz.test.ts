@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { commonKeysOf } from "../../src/flow/kinds.ts";
@@ -61,7 +61,7 @@ const { value } = fc.letrec((tie) => ({
 }));
 
 describe("the loader gives a flow or a located error", () => {
-  it("for a flow's text with pieces cut out and put in", () => {
+  it("for a flow's text with pieces cut out and put in", async () => {
     const sources = readdirSync("flows/starter").map((name) => readFileSync(`flows/starter/${name}`, "utf8"));
     const marks = fc.constantFrom(
       ..."\n\t\r:-{}[]&*!|>'\"#%?,\0".split(""),
@@ -82,7 +82,7 @@ describe("the loader gives a flow or a located error", () => {
         (text, [at, cut, put]) => text.slice(0, at % text.length) + put + text.slice((at % text.length) + cut),
         source,
       );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.constantFrom(...sources), edits, (source, changes) =>
         expectResultOrLocatedError(edited(source, changes)),
       ),
@@ -90,16 +90,16 @@ describe("the loader gives a flow or a located error", () => {
     );
   });
 
-  it("for any value under any key of any type", () => {
+  it("for any value under any key of any type", async () => {
     const sources = fc.constantFrom(...builtIn.values()).chain((definition) => {
       const known = fc.constantFrom(...Object.keys({ ...definition.config.shape, ...commonKeysOf(definition).shape }));
       const changes = fc.dictionary(known, value, { minKeys: 1, maxKeys: 2 });
       return changes.map((changed) => exampleFlow(definition, { ...definition.examples[0]?.config, ...changed }));
     });
-    fc.assert(fc.property(sources, expectResultOrLocatedError), RUNS);
+    await fc.assert(fc.property(sources, expectResultOrLocatedError), RUNS);
   });
 
-  it("for any value under any key of a flow or an input", () => {
+  it("for any value under any key of a flow or an input", async () => {
     const flowKey = fc.constantFrom(
       "id",
       "labels",
@@ -134,6 +134,6 @@ describe("the loader gives a flow or a located error", () => {
         );
       },
     );
-    fc.assert(property, RUNS);
+    await fc.assert(property, RUNS);
   });
 });

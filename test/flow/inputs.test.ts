@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { fileUri } from "../../src/model/file-uri.ts";
 import { newId } from "../../src/model/ids.ts";
@@ -81,7 +81,7 @@ describe("an input", () => {
     await expect(checked("(a+)+", `${"a".repeat(100)}!`)).rejects.toThrow(/does not match/);
   });
 
-  it("of any type answers any value with a result or an error that names it", () => {
+  it("of any type answers any value with a result or an error that names it", async () => {
     const types = [
       "STRING",
       "INT",
@@ -105,7 +105,7 @@ describe("an input", () => {
         return error.message.startsWith('Input "x": ');
       }
     };
-    fc.assert(fc.property(fc.constantFrom(...flows), fc.oneof(fc.string(), fc.jsonValue()), answers), {
+    await fc.assert(fc.property(fc.constantFrom(...flows), fc.oneof(fc.string(), fc.jsonValue()), answers), {
       seed: 1,
       numRuns: 1500,
     });

@@ -1,6 +1,6 @@
 import { connect } from "node:net";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { startHttpServer, startTlsServer } from "../support/http-server.ts";
 import { runOnce, serviceWith } from "../support/one-task.ts";
@@ -45,7 +45,7 @@ describe("what a request sends", () => {
     ]);
     const texts = fc.string({ unit: fc.constantFrom(..."a \"'\\&=#?%+/{}\né😀") });
     await fc.assert(
-      fc.asyncProperty(texts, async (sent) => {
+      fc.property(texts, async (sent) => {
         await run({ text: sent });
         const [json, form, fields, plain] = requests.splice(0);
         expect(Object.fromEntries(new URL(json.url, url).searchParams)).toEqual({ q: sent, p: sent });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { slackText } from "../../src/tasks/slack/markup.ts";
 import { startHttpServer } from "../support/http-server.ts";
@@ -76,9 +76,9 @@ describe("Slack's incoming webhook", () => {
     expect(slackText(`**[${label}](${url})** <!here>`, [label, url])).toBe(`*<${url}|${label}>* <!here>`);
   });
 
-  it("lets no values, side by side, add a bracket or lose a character", () => {
+  it("lets no values, side by side, add a bracket or lose a character", async () => {
     const value = fc.string({ unit: fc.constantFrom("<", ">", "!here", "*", "_", "[", "](https:a)") });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(value), (values) => {
         const message = values.join("");
         expect(slackText(message, values)).toBe(message.replaceAll("<", "&lt;").replaceAll(">", "&gt;"));

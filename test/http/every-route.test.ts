@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { ROLES, type Role } from "../../src/model/roles.ts";
@@ -196,7 +196,7 @@ describe.each(stores)("generated bad requests on $name", (store) => {
           "application/x-www-form-urlencoded",
         ),
       });
-      const property = fc.asyncProperty(request, async ({ spoiled, query, body, type }) => {
+      const property = fc.property(request, async ({ spoiled, query, body, type }) => {
         const filled = served.fill(path, (name) =>
           encodeURIComponent(spoiled?.[0] === name ? spoiled[1] || "-" : served.existing(path, name)),
         );

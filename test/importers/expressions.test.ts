@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { compileTemplate } from "../../src/expression/index.ts";
 import { translateParameter } from "../../src/importers/adf/parameters.ts";
@@ -87,7 +87,7 @@ describe("Data Factory's expressions", () => {
 describe("imported text stays text", () => {
   it("alone, and in a shell", async () => {
     await fc.assert(
-      fc.asyncProperty(awkwardText, async (text) => {
+      fc.property(awkwardText, async (text) => {
         expect(await compileTemplate(literal(text)).render(scope)).toBe(text);
         expect((await compileTemplate(literal(text), { place: "shell" }).renderShell(scope)).source).toBe(text);
       }),
@@ -97,7 +97,7 @@ describe("imported text stays text", () => {
 
   it("beside an expression, and inside one", async () => {
     await fc.assert(
-      fc.asyncProperty(awkwardText, awkwardText, async (outside, inside) => {
+      fc.property(awkwardText, awkwardText, async (outside, inside) => {
         const parameter = `${outside}@{concat('${inside.replaceAll("'", "''")}')}${outside}`;
         expect(await evaluate(parameter)).toBe(outside + inside + outside);
       }),

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { S3 } from "@aws-sdk/client-s3";
 import Sqlite from "better-sqlite3";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { spawnCli, spawnServe } from "../support/cli.ts";
 import { startHttpServer } from "../support/http-server.ts";
@@ -51,7 +51,7 @@ describe.skipIf(await lacks("minio"))("a service that is killed at random moment
       keepDoing(sendUntilTaken, { restMs: 10 }),
       keepDoing(upload, { lanes: 1, restMs: 30 }),
     ];
-    for (const lifetime of fc.sample(fc.noBias(fc.integer({ min: 0, max: 1200 })), 10)) {
+    for (const lifetime of await fc.sample(fc.noBias(fc.integer({ min: 0, max: 1200 })), { numRuns: 10 })) {
       const before = listener.requests.length;
       await expect.poll(() => listener.requests.length).toBeGreaterThan(before + 20);
       await sleep(lifetime);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { codecs } from "../../src/connectors/kafka/compression.ts";
 import { FORMATS } from "../../src/connectors/kafka/formats.ts";
@@ -62,7 +62,7 @@ it.each(Object.entries(codecs))(
   "%s gives back what it was given, and names itself when it cannot",
   async (name, codec) => {
     await fc.assert(
-      fc.asyncProperty(fc.uint8Array({ minLength: 1 }), async (bytes) => {
+      fc.property(fc.uint8Array({ minLength: 1 }), async (bytes) => {
         const buffer = Buffer.from(bytes);
         expect(await codec.decompress(await codec.compress({ buffer }))).toEqual(buffer);
       }),

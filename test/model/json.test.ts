@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parseJson, toJson } from "../../src/model/json.ts";
 import { WholeDecimal, ZonedTime } from "../../src/model/value.ts";
@@ -34,7 +34,7 @@ describe("JSON", () => {
     );
   });
 
-  it("reads back whatever it writes", () => {
+  it("reads back whatever it writes", async () => {
     const long = fc.bigInt({ min: 2n ** 53n, max: 2n ** 80n });
     const whole = fc.integer().map((number) => new WholeDecimal(number));
     const { value } = fc.letrec((inner) => ({
@@ -46,7 +46,7 @@ describe("JSON", () => {
         fc.array(inner("value"), { maxLength: 3 }),
       ),
     }));
-    fc.assert(fc.property(value, (given) => void expect(parseJson(toJson(given))).toStrictEqual(given)));
+    await fc.assert(fc.property(value, (given) => void expect(parseJson(toJson(given))).toStrictEqual(given)));
   });
 
   it.each(["", "{5.0: 1}", "[01.0]", '{"a": "b', `text ${"[".repeat(300)}`])("is not read from %j", (text) => {

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { linesIn } from "../../src/model/lines.ts";
 
@@ -12,7 +12,7 @@ async function read(chunks: Iterable<string>, longest = 1000) {
 describe("the lines of a file", () => {
   it("are the same wherever its chunks end, whatever ends a line", async () => {
     const chunk = fc.string({ unit: fc.constantFrom("a", "\r", "\n", "\u2028"), maxLength: 4 });
-    const property = fc.asyncProperty(fc.array(chunk), async (chunks) => {
+    const property = fc.property(fc.array(chunk), async (chunks) => {
       const lines = chunks.join("").match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
       expect(await read(chunks)).toEqual(lines.map((line) => line.replace(/[\r\n]/g, "")));
     });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { createMasker, MASK, maskValue } from "../../src/model/masking.ts";
 
@@ -37,9 +37,9 @@ describe("a masker", () => {
     expect(maskerOf("abcd", "cdef").mask("<abcdef>")).toBe(`<${MASK}>`);
   });
 
-  it("leaves no secret in any text around it", () => {
+  it("leaves no secret in any text around it", async () => {
     const word = fc.stringMatching(/^[a-c]{3,6}$/);
-    fc.assert(
+    await fc.assert(
       fc.property(
         word,
         word,

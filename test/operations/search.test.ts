@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { newId } from "../../src/model/ids.ts";
 import { manualClock } from "../support/clock.ts";
@@ -32,7 +32,7 @@ describe.each(stores)("searching on $name", (store) => {
       note: fc.constantFrom("100%", "1000", 'say "Hi"', "a_c", "abc"),
     });
     const all: any[] = [];
-    for (const [at, run] of fc.sample(runs, 40).entries()) {
+    for (const [at, run] of (await fc.sample(runs, { numRuns: 40 })).entries()) {
       clock.set(minute(at));
       // The input called team must not pass for the label.
       const json = { end: run.end, note: run.note, team: "a" };
@@ -58,7 +58,7 @@ describe.each(stores)("searching on $name", (store) => {
       },
       { requiredKeys: [] },
     );
-    const property = fc.asyncProperty(filters, async (filter) => {
+    const property = fc.property(filters, async (filter) => {
       const { namespace, flowId, states, team, q, from, to, page = 1, sort = "" } = filter;
       const expected = (sort.endsWith("asc") ? all.toReversed() : all).filter((run) => {
         const [ownNamespace, ownId] = run.flow.split("/");

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parseIon, toIon } from "../../src/model/ion.ts";
 import { toJson } from "../../src/model/json.ts";
@@ -20,7 +20,7 @@ describe("Ion rows", () => {
     const decimal = fc.double({ noNaN: true, noDefaultInfinity: true }).filter((value) => !Number.isInteger(value));
     const row = fc.dictionary(text, fc.oneof(scalar, decimal, fc.array(scalar)), { noNullPrototype: true });
     await fc.assert(
-      fc.asyncProperty(fc.array(row, { maxLength: 5 }), async (rows) => {
+      fc.property(fc.array(row, { maxLength: 5 }), async (rows) => {
         expect(toJson(await rowsIn(printRows(rows)))).toBe(toJson(rows));
       }),
     );

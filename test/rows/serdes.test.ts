@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { jsonValues } from "../../src/tasks/serdes/json-values.ts";
 import { serviceWith, storedFile } from "../support/one-task.ts";
@@ -87,7 +87,7 @@ describe("JsonToIon", () => {
 
   it("finds the same values wherever the text is cut into chunks", async () => {
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.array(fc.jsonValue({ maxDepth: 3 })),
         fc.boolean(),
         fc.integer({ min: 1, max: 9 }),

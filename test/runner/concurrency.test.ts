@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { probe } from "../support/probe.ts";
 import { startService, stores } from "../support/service.ts";
@@ -113,7 +113,7 @@ describe.each(stores)("limits on $name", (store) => {
     const live: string[] = [];
     const step = fc.tuple(fc.constantFrom("start", "start", "end", "kill"), fc.nat());
 
-    for (const [action, pick] of fc.sample(step, 80)) {
+    for (const [action, pick] of await fc.sample(step, { numRuns: 80 })) {
       const index = pick % Math.max(1, action === "end" ? Math.min(live.length, 3) : live.length);
       const [id] = action === "start" ? [] : live.splice(index, 1);
       if (action === "start") live.push(await service.begin());

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { createVaults } from "../../src/app/vault.ts";
 import { parseJson, toJson } from "../../src/model/json.ts";
@@ -113,7 +113,7 @@ describe("a secret that a task repeats", () => {
     expect(values()).toEqual([]);
   });
 
-  it("comes back exactly from its sealed entry, wherever in the outputs it is", () => {
+  it("comes back exactly from its sealed entry, wherever in the outputs it is", async () => {
     const masker = createMasker();
     masker.remember(SECRET);
     const vault = createVaults({ data: "" }, { TRIPLINE_ENCRYPTION_KEY: "key" })("test/flow");
@@ -127,7 +127,7 @@ describe("a secret that a task repeats", () => {
       expect(stored).not.toContain(SECRET);
       expect(toJson(loaded)).toBe(toJson({ outputs }));
     });
-    fc.assert(roundTrip, { seed: 7 });
+    await fc.assert(roundTrip, { seed: 7 });
   });
 });
 

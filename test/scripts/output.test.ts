@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { GivenData } from "../../src/tasks/scripts/output/given-data.ts";
 import { LineSplitter } from "../../src/tasks/scripts/output/lines.ts";
@@ -9,9 +9,9 @@ import { runOnce } from "../support/one-task.ts";
 import { shell } from "./support.ts";
 
 describe("cutting output into lines", () => {
-  it("gives the same lines however the text arrives", () => {
+  it("gives the same lines however the text arrives", async () => {
     const chunk = fc.string({ unit: fc.constantFrom("a", "é", " ", "\n", "\r") });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(chunk), (chunks) => {
         const lines: string[] = [];
         const splitter = new LineSplitter((line) => lines.push(line));
@@ -73,9 +73,9 @@ describe("telling a command from echoed data", () => {
     expect(given.couldHaveWritten('::{"outputs":{"name":"x","admin":"yes"}}::')).toBe(true);
   });
 
-  it("lets a script give any of its data back as an output", () => {
+  it("lets a script give any of its data back as an output", async () => {
     const text = fc.oneof(fc.string(), fc.json(), fc.constantFrom(forged, "::{", '":', '"outputs":'));
-    fc.assert(
+    await fc.assert(
       fc.property(text, (data) => {
         const given = new GivenData();
         given.addText(data);

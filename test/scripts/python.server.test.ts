@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { runOnce, serviceWith } from "../support/one-task.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -71,7 +71,7 @@ describe.skipIf(await lacks("python"))("Python scripts", () => {
     const { run } = await serviceWith(python(script));
     const texts = fc.string({ unit: fc.constantFrom(..."a \"'\\{}:#\n\r\0é😀") });
     await fc.assert(
-      fc.asyncProperty(texts, async (text) => void expect((await run({ text })).out.vars).toEqual({ text })),
+      fc.property(texts, async (text) => void expect((await run({ text })).out.vars).toEqual({ text })),
       { numRuns: 15 },
     );
   });

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { runOnce, serviceWith, storedFile } from "../support/one-task.ts";
 import { node, shell } from "./support.ts";
@@ -93,7 +93,7 @@ describe("text from an event", () => {
     const { service, run } = await serviceWith(Object.entries(tasks).map(([id, task]) => ({ id, ...task })));
     const texts = fc.string({ unit: fc.constantFrom(..."a \"'`\\$(){};*#\n\ré😀") });
     await fc.assert(
-      fc.asyncProperty(texts, async (text) => {
+      fc.property(texts, async (text) => {
         const { task } = await run({ text });
         for (const id of Object.keys(tasks)) {
           expect(String(await storedFile(service, task(id).outputs.outputFiles.out)), id).toBe(text);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { compareKeys, versionOf } from "../../src/connectors/object-store/object-store.ts";
 import { compareListing } from "../../src/triggers/storage/compare.ts";
@@ -48,15 +48,15 @@ const keys = fc.uniqueArray(key, { maxLength: 40 });
 const numbered = (count: number) => Array.from({ length: count }, (_, index) => String(100_000 + index));
 
 describe("comparing a listing with what was seen", () => {
-  it("orders keys by their bytes", () => {
-    fc.assert(
+  it("orders keys by their bytes", async () => {
+    await fc.assert(
       fc.property(key, key, (first, second) => Math.sign(compareKeys(first, second)) === byBytes(first, second)),
     );
   });
 
   it("finds exactly the new and the missing keys, in whatever order and pages the store lists", async () => {
     await fc.assert(
-      fc.asyncProperty(keys, keys, fc.integer({ min: 1, max: 8 }), async (listed, remembered, pageSize) => {
+      fc.property(keys, keys, fc.integer({ min: 1, max: 8 }), async (listed, remembered, pageSize) => {
         const { changed, missing } = await compare(listed, remembered, { pageSize });
         expect(changed.sort()).toEqual(listed.filter((key) => !remembered.includes(key)).sort());
         expect(missing.sort()).toEqual(remembered.filter((key) => !listed.includes(key)).sort());

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { azureBucket, lacksMinio, s3Bucket } from "./support/buckets.ts";
 import { azureStore, listed, s3Store } from "./support/open.ts";
@@ -16,7 +16,7 @@ for (const { name, skip, create, open } of [
   it.skipIf(skip)(`lists, looks at and copies any key under its own name, on ${name}`, async () => {
     const bucket = await create();
     const store = await open(bucket.connection(), bucket.name);
-    const [keys] = fc.sample(names, { numRuns: 1, seed: 7 });
+    const [keys] = await fc.sample(names, { numRuns: 1, seed: 7 });
     for (const key of keys) await bucket.put(key, key);
 
     const objects = await listed(store);

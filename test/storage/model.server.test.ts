@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stores } from "../support/service.ts";
 import { type CloudBucket, clouds } from "./support/buckets.ts";
@@ -38,7 +38,7 @@ const notify = (bucket: CloudBucket, key: string, index: number) =>
 for (const { name, skip, create } of clouds) {
   describe.skipIf(skip).each(stores)(`a trigger on ${name}, with $name`, (store) => {
     it("runs each version that it could see exactly once, however polls, notifications and restarts mix", async () => {
-      const property = fc.asyncProperty(fc.array(step, { minLength: 30, maxLength: 40 }), async (steps) => {
+      const property = fc.property(fc.array(step, { minLength: 30, maxLength: 40 }), async (steps) => {
         const bucket = await create();
         const keys = { on: ["CREATE_OR_UPDATE", "DELETE"], notifications: { key: "key" } };
         const watch = await watching({ ...bucket.trigger, ...keys }, { tasks: [NOTE] }, { store });

@@ -1,6 +1,6 @@
 // What everything above the store may count on, whichever database is below it.
 import { randomBytes } from "node:crypto";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { gateId } from "../../src/model/gates.ts";
 import { findEvent } from "../../src/store/queries/events.ts";
@@ -28,7 +28,7 @@ describe.each(stores)("the store on $name", ({ create }) => {
     const store = await openStore(await create());
     let round = 0;
 
-    const property = fc.asyncProperty(fc.uniqueArray(awkwardText, { minLength: 1 }), async (texts) => {
+    const property = fc.property(fc.uniqueArray(awkwardText, { minLength: 1 }), async (texts) => {
       const scope = `scope ${round++}`;
       const marks = texts.map((text) => ({ key: `k${text}`, value: text }));
       await store.commit(remember(scope, marks));
@@ -76,7 +76,7 @@ describe.each(stores)("the store on $name", ({ create }) => {
     const details = fc.record({ subject: fc.constantFrom(undefined, "a", "a", "b"), data: awkwardText });
     const alike = fc.tuple(details, fc.integer({ min: 1, max: 70 })).map(([one, count]) => Array(count).fill(one));
     await fc.assert(
-      fc.asyncProperty(fc.oneof(alike, fc.array(details, { maxLength: 70, size: "max" })), async (sent) => {
+      fc.property(fc.oneof(alike, fc.array(details, { maxLength: 70, size: "max" })), async (sent) => {
         const events = sent.flatMap((event) => admission(event).events);
         await store.commit({ ...admission(), events });
 
@@ -197,7 +197,7 @@ describe.each(stores)("the store on $name", ({ create }) => {
     const store = await openStore(await create());
 
     const sizes = fc.record({ capacity: fc.integer({ min: 1, max: 4 }), total: fc.integer({ min: 1, max: 9 }) });
-    const property = fc.asyncProperty(sizes, async ({ capacity, total }) => {
+    const property = fc.property(sizes, async ({ capacity, total }) => {
       const gates = [{ id: gateId(FLOW, "flow"), capacity }];
       const waiting = (await times(total, () => admit(store, {}, { gates }))).map(({ executionId }) => executionId);
       while (waiting.length > 0) {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { pauseTrigger, resumeTrigger } from "../../src/intake/trigger-jobs.ts";
 import { stores } from "../support/service.ts";
@@ -235,7 +235,7 @@ describe.each(stores)("a schedule on $name", (store) => {
       minLength: 4,
       maxLength: 6,
     });
-    const property = fc.asyncProperty(zone, moves, async ([timezone, start], steps) => {
+    const property = fc.property(zone, moves, async ([timezone, start], steps) => {
       await using service = await timeService(store, start);
       await service.load(scheduled({ cron: "0,30 * * * *", timezone }));
       for (const { minutes, restart } of steps) {

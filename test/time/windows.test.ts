@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { stores } from "../support/service.ts";
@@ -331,7 +331,7 @@ describe.each(stores)("windows on $name", (store) => {
     const order = fc.constantFrom("OLDEST_FIRST", "NEWEST_FIRST");
     const restarts = fc.array(fc.boolean(), { minLength: 3, maxLength: 3 });
 
-    const property = fc.asyncProperty(
+    const property = fc.property(
       zone,
       reach,
       order,

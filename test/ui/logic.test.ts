@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { type Schema, suggest } from "../../src/ui/pages/editor/suggestions.ts";
 import { rowsOf } from "../../src/ui/pages/execution/log-rows.ts";
@@ -31,14 +31,14 @@ describe("the editor's suggestions", () => {
 });
 
 describe("a log's rows", () => {
-  it("fit the width and lose no text", () => {
+  it("fit the width and lose no text", async () => {
     const text = fc.string({ unit: fc.constantFrom("a", "b", " ", "\n", "😀"), size: "medium" });
     const property = fc.property(text, fc.integer({ min: 2, max: 30 }), (message, columns) => {
       const rows = rowsOf([{ message } as never], columns).map((row) => row.text);
       expect(rows.join("")).toBe(message.replaceAll("\n", ""));
       expect(rows.filter((row) => [...row].length > columns || !row.isWellFormed())).toEqual([]);
     });
-    fc.assert(property, SEEDED);
+    await fc.assert(property, SEEDED);
   });
 
   it("drop colour codes and spell out other control characters", () => {
@@ -47,7 +47,7 @@ describe("a log's rows", () => {
 });
 
 describe("the grid of windows", () => {
-  it("draws each window of any row in its own state", () => {
+  it("draws each window of any row in its own state", async () => {
     const runs = fc.array(
       fc.record({ state: fc.constantFrom("SUCCESS", "FAILED"), count: fc.integer({ min: 1, max: 9 }) }),
     );
@@ -58,7 +58,7 @@ describe("the grid of windows", () => {
       const first = place % Math.max(1, indexed.total);
       expect(cells(runsWithin(indexed.runs, first, columns))).toEqual(cells(given).slice(first, first + columns));
     });
-    fc.assert(property, SEEDED);
+    await fc.assert(property, SEEDED);
   });
 
   it("gives each row a round stretch of time", () => {
@@ -68,12 +68,12 @@ describe("the grid of windows", () => {
 });
 
 describe("the quick way of parsing JSON", () => {
-  it("is taken only when every number would be written back as it came", () => {
+  it("is taken only when every number would be written back as it came", async () => {
     const number = fc.stringMatching(/^-?(0|[1-9]\d{0,17})(\.0{0,7}\d{1,9})?([eE][+-]?\d{1,2})?$/);
     const property = fc.property(number, fc.constantFrom("#", "[#]", '{"a":#}', "[1, #]"), (digits, frame) => {
       if (String(Number(digits)) !== digits) expect(mayChangeANumber(frame.replace("#", digits)), digits).toBe(true);
     });
-    fc.assert(property, { ...SEEDED, numRuns: 3000 });
+    await fc.assert(property, { ...SEEDED, numRuns: 3000 });
     expect(mayChangeANumber('{"at":"2030-01-01T08:30:00.000Z","id":"0my1e5","n":[10,-2.05,0]}')).toBe(false);
   });
 });

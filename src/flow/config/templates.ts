@@ -120,10 +120,11 @@ function vetterFor(site: Site): Vetter | undefined {
   return keys || values ? vetter(keys, values) : undefined;
 }
 
+/** These templates call no function, so they refuse a value at once and never by a promise. */
 function vetter(keys: Template | undefined, values: Template | undefined): Vetter {
   return function vet(value, scope) {
-    if (typeof value === "string") values?.render(withNames(scope, { value }));
-    if (isData(value)) for (const key of Object.keys(value)) keys?.render(withNames(scope, { value: key }));
+    if (typeof value === "string") void values?.render(withNames(scope, { value }));
+    if (isData(value)) for (const key of Object.keys(value)) void keys?.render(withNames(scope, { value: key }));
     if (isData(value) || Array.isArray(value)) for (const item of Object.values(value)) vet(item, scope);
   };
 }

@@ -1,5 +1,4 @@
 import type { Records } from "../checker/records.ts";
-import { hostileTexts } from "./texts.ts";
 
 const LEFT_OUT_EVERY = 200;
 const BOTH_CALLS_EVERY = 7;
@@ -23,14 +22,11 @@ export class Ledger {
   unsent = 0;
   isClosed = false;
   private readonly counts = new Map<string, number>();
-  private readonly texts: string[];
 
   constructor(
     readonly records: Records,
-    seed: number,
-  ) {
-    this.texts = hostileTexts(seed);
-  }
+    private readonly texts: string[],
+  ) {}
 
   issue(source: string, count: number): TestEvent[] {
     const first = this.counts.get(source) ?? 0;

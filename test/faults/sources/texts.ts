@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 /** Each would change, or break what is around it, if it were taken for a template, a command, JSON or part of a URL. */
 const HOSTILE = [
@@ -30,7 +30,7 @@ const HOSTILE = [
 /** A prime, so that each text meets every other habit that goes by an event's number. */
 const POOL_SIZE = 997;
 
-export function hostileTexts(seed: number): string[] {
+export function hostileTexts(seed: number): Promise<string[]> {
   const text = fc.array(fc.constantFrom(...HOSTILE), { minLength: 1, maxLength: 4 }).map((parts) => parts.join(""));
-  return fc.sample(text, { seed, numRuns: POOL_SIZE, unbiased: true });
+  return fc.sample(text, { seed, numRuns: POOL_SIZE, plugins: [fc.unbiased()] });
 }

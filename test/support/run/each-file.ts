@@ -1,5 +1,5 @@
 import { devNull } from "node:os";
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 fc.configureGlobal({ seed: Number(process.env.FAST_CHECK_SEED ?? 1) });
 
