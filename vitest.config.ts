@@ -17,6 +17,8 @@ export default defineConfig(({ mode }) => ({
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/run/global-setup.ts",
     setupFiles: "test/support/run/each-file.ts",
+    // A module kept from an earlier run would name that run's build of the SQLite thread, which is gone.
+    fsModuleCache: false,
     // Tests spend much of their time waiting on other processes, so no core is held back for the runner.
     maxWorkers: "100%",
     // Tests wait for conditions, so a long limit costs nothing when they pass and spares them on a busy machine.
