@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { type BigIntStats, constants, createReadStream, existsSync } from "node:fs";
 import { copyFile, link, lstat, mkdir, open, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { Readable } from "node:stream";
+import { fileBody } from "../../model/file-body.ts";
 import { describeError, TriplineError } from "../../model/problem.ts";
 import type { FileContent } from "../../plugin/ports.ts";
 import { slices } from "../in-parallel.ts";
@@ -79,7 +79,7 @@ class FolderStore implements ObjectStore {
       }
       if ((await version())?.etag !== object.etag) throw versionGone(path);
     };
-    return { object, body: Readable.from(chunks(), { objectMode: false }).once("close", () => void file.close()) };
+    return { object, body: fileBody(file, chunks()) };
   }
 
   async write(key: string, content: FileContent): Promise<Pin> {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type FileHandle, mkdir, open, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { fileBody } from "../../model/file-body.ts";
 import type { FileStorage } from "./storage.ts";
 
 const DRAFT = /^\.[\da-f-]{36}\.part$/;
@@ -69,7 +70,7 @@ export function folderStorage(folder: string): FileStorage {
       const file = await unlessMissing(open(join(root, key)));
       if (!file) return undefined;
       const stats = await file.stat();
-      if (stats.isFile()) return { body: file.createReadStream(), size: stats.size };
+      if (stats.isFile()) return { body: fileBody(file, file.createReadStream()), size: stats.size };
       await file.close();
       return undefined;
     },
