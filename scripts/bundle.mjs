@@ -22,7 +22,6 @@ export async function bundle(outdir, plugins = []) {
     entryPoints: {
       tripline: "src/app/main.ts",
       plugin: "src/plugin/index.ts",
-      "plugin-resolver": "src/app/plugin-resolver.ts",
       "sqlite-thread": "src/store/sqlite/thread.ts",
     },
     outdir,

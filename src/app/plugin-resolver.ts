@@ -1,23 +1,15 @@
-// Node loads this on a thread of its own, as module resolution hooks. See plugins.ts.
-import type { InitializeHook, ResolveHook } from "node:module";
+import type { ResolveHookSync } from "node:module";
+import { pathToFileURL } from "node:url";
 
-export interface ResolverSettings {
-  /** The running service's own `tripline/plugin`. */
-  api: string;
-  /** Marks a name to be looked up from the working directory rather than from where Tripline is installed. */
-  prefix: string;
-  workingDirectory: string;
-}
+/** Marks a name to be looked up from the working directory rather than from where Tripline is installed. */
+export const PREFIX = "tripline-plugin:";
 
-let settings: ResolverSettings;
+// A plugin gets the running service's `tripline/plugin`, whether or not a copy is installed near it. A second copy
+// would have its own error classes and field roles, which this one would not recognise.
+const API = new URL("./plugin.js", import.meta.url).href;
 
-export const initialize: InitializeHook<ResolverSettings> = (given) => {
-  settings = given;
-};
-
-export const resolve: ResolveHook = (specifier, context, next) => {
-  const { api, prefix, workingDirectory } = settings;
-  if (specifier === "tripline/plugin") return next(api, context);
-  if (!specifier.startsWith(prefix)) return next(specifier, context);
-  return next(specifier.slice(prefix.length), { ...context, parentURL: workingDirectory });
+export const resolvePlugins: ResolveHookSync = (specifier, context, next) => {
+  if (specifier === "tripline/plugin") return { url: API, shortCircuit: true };
+  if (!specifier.startsWith(PREFIX)) return next(specifier, context);
+  return next(specifier.slice(PREFIX.length), { ...context, parentURL: pathToFileURL("./").href });
 };

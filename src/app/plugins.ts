@@ -1,12 +1,10 @@
 import { statSync } from "node:fs";
-import { register } from "node:module";
+import { registerHooks } from "node:module";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { describeError, TriplineError } from "../model/problem.ts";
 import type { AnyDefinition } from "../plugin/catalogue.ts";
-import type { ResolverSettings } from "./plugin-resolver.ts";
-
-const PREFIX = "tripline-plugin:";
+import { PREFIX, resolvePlugins } from "./plugin-resolver.ts";
 
 const NEEDS_ONE_OF: Record<AnyDefinition["kind"], string[]> = {
   task: ["run"],
@@ -18,14 +16,7 @@ const NEEDS_ONE_OF: Record<AnyDefinition["kind"], string[]> = {
 /** The types that these npm packages and local files export. */
 export async function loadPlugins(names: readonly string[]): Promise<AnyDefinition[]> {
   if (names.length === 0) return [];
-  // A plugin gets the running service's `tripline/plugin`, whether or not a copy is installed near it. A second copy
-  // would have its own error classes and field roles, which this one would not recognise.
-  const data: ResolverSettings = {
-    api: new URL("./plugin.js", import.meta.url).href,
-    prefix: PREFIX,
-    workingDirectory: pathToFileURL("./").href,
-  };
-  register(new URL("./plugin-resolver.js", import.meta.url), { data });
+  registerHooks({ resolve: resolvePlugins });
 
   const definitions = new Set<AnyDefinition>();
   for (const name of names) {

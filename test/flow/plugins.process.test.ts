@@ -61,6 +61,14 @@ describe("the example plugin", () => {
     expect(run.json()).toMatchObject({ state: { current: "FAILED" }, taskRunList: [{ outputs: { status: 404 } }] });
   });
 
+  it("loads with no warning from Node", async () => {
+    const cwd = writeFiles(scratchFolder(), { "p.mjs": EXAMPLE, "desk.yaml": replyingFlow("http://127.0.0.1") });
+    expect(await runCli(["validate", "desk.yaml", "--plugin", "p.mjs"], { cwd })).toMatchObject({
+      code: 0,
+      stderr: "",
+    });
+  });
+
   it("type-checks against the published types, which catch a wrong use", async () => {
     const project = writeFiles(scratchFolder(), {
       "example.mjs": EXAMPLE,
