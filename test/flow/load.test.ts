@@ -149,6 +149,16 @@ triggers:
       expect.stringMatching(/flow.unknown-input .*"other"/),
     ]);
   });
+
+  it("spare the inputs of a pause that read each other", () => {
+    const body = `tasks:
+  - id: ask
+    type: core.flow.Pause
+    onResume:
+      - { id: approved, type: BOOL }
+      - { id: why, type: STRING, dependsOn: { inputs: [approved], condition: "{{ inputs.approved and inputs.other }}" } }`;
+    expect(problemsOf(body)).toEqual([expect.stringMatching(/flow.unknown-input .*"other"/)]);
+  });
 });
 
 describe("other spellings", () => {

@@ -10,8 +10,17 @@ import { openSecrets, secretIds } from "./secrets.ts";
 
 /** The inputs that a task asks for, as Pause does on resume. */
 export function compileInputForm(node: Node, site: Site): Plan {
+  const { readings, limits } = site.loading;
+  const earlierReadings = readings.length;
   const plan = compileParsed(node, inputDeclarations, { ...site, templates: "refused" });
-  return plan.kind === "constant" ? formPlan(plan.value as InputDeclaration[], site.loading.limits) : FAILED;
+  if (plan.kind !== "constant") return FAILED;
+
+  const inputs = plan.value as InputDeclaration[];
+  // Its templates read its own inputs beside the flow's, so only their other readings are left to doubt.
+  const ownNames = new Set(inputs.map(({ id }) => id.split(".")[0]));
+  const formReadings = readings.splice(earlierReadings);
+  readings.push(...formReadings.filter(({ path: [name, key] }) => name !== "inputs" || !ownNames.has(key)));
+  return formPlan(inputs, limits);
 }
 
 function formPlan(inputs: InputDeclaration[], limits: Limits): Plan {
