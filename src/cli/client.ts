@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { Readable } from "node:stream";
 import { text as readText } from "node:stream/consumers";
 import type { Command } from "commander";
-import { UNTRUSTED_CERTIFICATE } from "../model/certificates.ts";
+import { CERTIFICATE_FAULTS } from "../model/certificates.ts";
 import { parseJson, toJson } from "../model/json.ts";
 import { linesIn } from "../model/lines.ts";
 import { describeError, type ErrorKind, TriplineError } from "../model/problem.ts";
@@ -137,9 +137,10 @@ export class Client {
   }
 
   private unreachable(cause: unknown): TriplineError {
-    if (UNTRUSTED_CERTIFICATE.when.test((cause as NodeJS.ErrnoException).code ?? "")) {
+    const fault = CERTIFICATE_FAULTS.find(({ when }) => when.test((cause as NodeJS.ErrnoException).code ?? ""));
+    if (fault) {
       const problem = `The certificate of ${this.url} is not trusted: ${describeError(cause)}.`;
-      return new TriplineError("cli.bad-certificate", { kind: "unavailable", problem, fix: UNTRUSTED_CERTIFICATE.fix });
+      return new TriplineError("cli.bad-certificate", { kind: "unavailable", problem, fix: fault.fix });
     }
     return new TriplineError("cli.unreachable", {
       kind: "unavailable",

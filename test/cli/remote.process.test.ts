@@ -200,6 +200,13 @@ describe("the CLI against a service", () => {
     });
   });
 
+  it("asks for another host name when a trusted certificate does not list this one", async () => {
+    const certificate = join(scratchFolder(), "server.pem");
+    const url = await startTlsServer({ saveCertificateAs: certificate });
+    const { stderr } = await runCli(["flows", "--url", url], { env: { NODE_EXTRA_CA_CERTS: certificate } });
+    expect(stderr).toMatch(/does not match.*\nUse a host name that the certificate lists/);
+  });
+
   it("says where a proxy redirects to, and sends nothing there", async () => {
     const elsewhere = await startHttpServer();
     const proxy = await startHttpServer((response, { url }) => {

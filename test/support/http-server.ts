@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer, type IncomingHttpHeaders, type Server, type ServerResponse } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
@@ -36,9 +37,10 @@ export async function startHttpServer(
 }
 
 /** Gives the URL of a server whose certificate nobody trusts. */
-export async function startTlsServer() {
+export async function startTlsServer({ saveCertificateAs = "" } = {}) {
   const make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout -";
   const pem = execFileSync("openssl", make.split(" "), { stdio: "pipe" });
+  if (saveCertificateAs) writeFileSync(saveCertificateAs, pem);
   const { port } = await startHttpServer(undefined, createTlsServer({ key: pem, cert: pem }));
   return `https://127.0.0.1:${port}`;
 }

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { UNTRUSTED_CERTIFICATE } from "../../model/certificates.ts";
+import { CERTIFICATE_FAULTS } from "../../model/certificates.ts";
 import { describeError, TriplineError } from "../../model/problem.ts";
 
 const EXCERPT_LENGTH = 500;
@@ -36,7 +36,11 @@ const ADVICE: Advice[] = [
     what: "the host name could not be resolved",
     fix: "Check its spelling, and this machine's DNS.",
   },
-  { code: "http.bad-certificate", what: "its certificate is not trusted", ...UNTRUSTED_CERTIFICATE },
+  ...CERTIFICATE_FAULTS.map((fault) => ({
+    code: "http.bad-certificate",
+    what: "its certificate is not trusted",
+    ...fault,
+  })),
 ];
 
 export function requestFailed(host: string, cause: unknown): TriplineError {
