@@ -1,6 +1,7 @@
 import { DateTime, Info } from "luxon";
 import { fractionOf, type Moment, partOf } from "./moment.ts";
 import { NAMED_PATTERNS, nameWidth, tokensOf, unknownLetter } from "./pattern.ts";
+import { weekOfMonth, withLocalWeeks } from "./weeks.ts";
 import { isBareOffset, zoneId, zoneName } from "./zone-names.ts";
 
 type WriteField = (dateTime: DateTime, count: number, moment: Moment) => string;
@@ -37,13 +38,6 @@ const quarter = numberOrName(
   },
 );
 
-/** Days before the month's first week, which by the locale may need up to four days of its own, are in week 0. */
-function weekOfMonth(dateTime: DateTime): number {
-  const daysInWeekBefore = dateTime.startOf("month").localWeekday - 1;
-  const startsInWeekOne = 7 - daysInWeekBefore >= Info.getMinimumDaysInFirstWeek({ locale: dateTime.locale as string });
-  return Math.ceil((dateTime.day + daysInWeekBefore) / 7) - (startsInWeekOne ? 0 : 1);
-}
-
 function modifiedJulianDay({ year, month, day }: DateTime): number {
   return DateTime.utc(year, month, day).diff(DateTime.utc(1858, 11, 17), "days").days;
 }
@@ -67,12 +61,12 @@ const FIELDS: Record<string, WriteField> = {
   G: (dateTime, count) => partOf(dateTime, "era", { era: nameWidth(count), year: "numeric" }),
   y: year((dateTime) => dateTime.year),
   u: year((dateTime) => dateTime.year),
-  Y: year((dateTime) => dateTime.localWeekYear),
+  Y: year((dateTime) => withLocalWeeks(dateTime).localWeekYear),
   Q: quarter,
   q: quarter,
   M: month(Info.monthsFormat),
   L: month(Info.months),
-  w: numeric((dateTime) => dateTime.localWeekNumber),
+  w: numeric((dateTime) => withLocalWeeks(dateTime).localWeekNumber),
   W: numeric(weekOfMonth),
   F: numeric((dateTime) => Math.ceil(dateTime.day / 7)),
   D: numeric((dateTime) => dateTime.ordinal),
