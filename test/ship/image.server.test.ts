@@ -84,7 +84,7 @@ describe.skipIf(await lacks("podman", "buildah", "debian", "node"))("the image",
   it("runs Python as no root on a read-only root, reaps orphans, stops on SIGTERM and keeps its data", async () => {
     const inFirst = await start("first");
     expect(await inFirst("id", "-u")).toBe("10001\n");
-    expect(await inFirst("node", "--version")).toMatch(/^v24\./);
+    expect(await inFirst("node", "--version")).toMatch(/^v26\./);
 
     // A service that listened on 127.0.0.1 alone would not answer here.
     const origin = "http://127.0.0.2:8080";

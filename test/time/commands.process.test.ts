@@ -85,7 +85,7 @@ describe("against a service", () => {
     expect(stdout).toMatch(/01:00:00Z .* WAITING .* Waits for test\/flow\/time 2030-01-01T00:00:00Z \(FAILED\)/);
     service.failing.clear();
     await runCli(["windows", "rerun", "test/flow/time", "2030-01-01 00:00"], { api });
-    await expect.poll(service.times).toEqual(["00:00", "00:00", "01:00"]);
+    await expect.poll(() => service.times()).toEqual(["00:00", "00:00", "01:00"]);
   });
 
   it("tripline backfill previews, follows to the end, and exits 1 when a window fails", async () => {

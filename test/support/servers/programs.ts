@@ -109,7 +109,9 @@ const programs = {
   python: {
     path: "bin/python3",
     async install(folder) {
-      await run("python3", ["-m", "venv", folder]);
+      // By its real path: containers are given the interpreter's folder, and not the links that lead to it.
+      const { stdout: interpreter } = await run("python3", ["-c", "import sys; print(sys.executable, end='')"]);
+      await run(await realpath(interpreter), ["-m", "venv", folder]);
       await run(join(folder, "bin/pip"), ["install", "-q", "pandas", "pyarrow"]);
       await run(join(folder, "bin/pip"), ["wheel", "-q", "--wheel-dir", join(folder, "wheels"), "kestra"]);
     },
