@@ -81,7 +81,7 @@ export async function sendLoad(load: Load): Promise<LoadResult> {
       const next = (): void => {
         const index = counts.sent++;
         if (index >= events) socket.end(resolve);
-        else if (rate) setTimeout(send, began + (index * 1000) / rate - performance.now(), index);
+        else if (rate) setTimeout(send, Math.max(0, began + (index * 1000) / rate - performance.now()), index);
         else send(index);
       };
       onMessages(socket, (head) => {

@@ -53,7 +53,7 @@ export async function sendMixedLoad(service: BenchService, inbox: string, second
   async function steadily(perSecond: number, act: (round: number) => Promise<void>): Promise<void> {
     const underWay = new Set<Promise<void>>();
     for (let round = 0; round < seconds * perSecond; round++) {
-      await sleep(began + (round * 1000) / perSecond - performance.now());
+      await sleep(Math.max(0, began + (round * 1000) / perSecond - performance.now()));
       const acting: Promise<void> = act(round).then(() => void underWay.delete(acting));
       underWay.add(acting);
     }
