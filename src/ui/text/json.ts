@@ -1,9 +1,3 @@
-// TypeScript's library does not describe these yet.
-const exact = JSON as unknown as {
-  parse(text: string, reviver: (key: string, value: unknown, context?: { source?: string }) => unknown): unknown;
-  rawJSON(text: string): unknown;
-};
-
 /** Long, tiny, with an exponent, with a last zero after the point, or minus zero. It may find one inside a string. */
 export function mayChangeANumber(json: string): boolean {
   return /[\d.]{16}|\.0{6}|(?:^|[\s:,[])(?:-?[\d.]+[eE]|-?\d+\.\d*0\b|-0\b)/.test(json);
@@ -13,8 +7,8 @@ export function mayChangeANumber(json: string): boolean {
 export function parseExactly(text: string): unknown {
   // A reviver makes parsing about ten times as slow.
   if (!mayChangeANumber(text)) return JSON.parse(text);
-  return exact.parse(text, (_key, value, { source } = {}) =>
-    typeof value === "number" && source && source !== String(value) ? exact.rawJSON(source) : value,
+  return JSON.parse(text, (_key, value, { source } = {}) =>
+    typeof value === "number" && source && source !== String(value) ? JSON.rawJSON(source) : value,
   );
 }
 
